@@ -5,6 +5,10 @@
 #include "fidelity/generator.h"
 #include "support/support.h"
 
+enum {
+    MOST_BATCH_SECONDS = 120
+};
+
 void batch_start(struct batch *batch, unsigned number, unsigned gpu_arch)
 {
     struct arena *arena = batch->arena = arena_new();
@@ -19,8 +23,10 @@ void batch_start(struct batch *batch, unsigned number, unsigned gpu_arch)
     batch->source = buffer_finish(&text, arena);
     const struct source *source =
         source_from_bytes(arena, "generated.cu", batch->source, strlen(batch->source));
+    /* A batch is many times a student's file, so a student's time limit does not suit it. */
     struct compile_options options = {.builds = 1 << BUILD_DEBUG | 1 << BUILD_OPTIMIZED,
-                                      .gpu_arch = gpu_arch};
+                                      .gpu_arch = gpu_arch,
+                                      .seconds = MOST_BATCH_SECONDS};
     if (gpu_arch)
         options.builds |= 1 << BUILD_CUBIN;
     struct error err;
