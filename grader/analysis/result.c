@@ -54,9 +54,16 @@ static struct finding *report_cause(const struct evidence *evidence,
     struct finding *finding = NULL;
     if (reduction->got != reduction->expected)
         finding = result_report_wrong_operation(evidence, reduction->op);
+    if (!finding && reduction->data != DATA_USUAL && reduction->op == REDUCE_SUM)
+        finding = result_report_comparison(evidence->scene);
     if (finding)
         return finding;
     *named = census->lost_count ? census->lost_count : census->repeated_count;
+    if (census->lost_count && census->repeated_count)
+        finding =
+            result_report_mix_up(evidence, reduction->input, census->repeated[0], census->lost[0]);
+    if (finding)
+        return finding;
     if (census->lost_count)
         return result_report_lost(evidence, reduction->input, census->lost, census->lost_count);
     if (census->repeated_count)

@@ -14,6 +14,7 @@ struct evidence {
 
 struct reduction {
     enum reduce_op op;
+    enum data_kind data;
     uint32_t input; /* its buffer */
     float got, expected;
 };
@@ -29,10 +30,16 @@ void result_judge_output(const struct evidence *evidence, const struct argument 
 /* Reports a conversion or an operation on the way to the result that should not be there. */
 struct finding *result_report_wrong_operation(const struct evidence *evidence, enum reduce_op op);
 
+/* Reports the first line that compared a value from the input, if any did. */
+struct finding *result_report_comparison(struct scene *scene);
+
 /* Report input elements, given by rising index, that count too seldom or too often. */
 struct finding *result_report_lost(const struct evidence *evidence, uint32_t input,
                                    const uint32_t *elements, size_t count);
 struct finding *result_report_repeated(const struct evidence *evidence, uint32_t input,
                                        const uint32_t *elements, size_t count, double times);
+/* Reports a combine that took one element again in place of another; NULL if a load is at fault. */
+struct finding *result_report_mix_up(const struct evidence *evidence, uint32_t input,
+                                     uint32_t repeated, uint32_t lost);
 
 #endif

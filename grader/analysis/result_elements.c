@@ -232,3 +232,25 @@ struct finding *result_report_repeated(const struct evidence *evidence, uint32_t
                       count == 1 ? "is" : "are",
                       times == 2 ? "twice" : say(scene, "%g times", times)));
 }
+
+struct finding *result_report_mix_up(const struct evidence *evidence, uint32_t input,
+                                     uint32_t repeated, uint32_t lost)
+{
+    struct scene *scene = evidence->scene;
+    const struct region *region = sim_region(scene->sim, input);
+    const struct trail *trail = evidence->trail;
+    if (trail->incomplete || !trail_load(trail, region, lost * ELEMENT_BYTES, NULL))
+        return NULL;
+    const struct footprint *load = trail_load(trail, region, repeated * ELEMENT_BYTES, NULL);
+    if (!load || trail_load(trail, region, repeated * ELEMENT_BYTES, load))
+        return NULL;
+    struct story story = tell_repeat(evidence, region, repeated);
+    if (story.site == PTX_NONE)
+        return NULL;
+    story.advice =
+        "One operand is the wrong one. Check each index, field and variable on this line.";
+    const char *name = name_region(region);
+    return report(scene, story,
+                  say(scene, "%s[%u] is counted more than once, and %s[%u] not at all", name,
+                      repeated, name, lost));
+}

@@ -10,8 +10,9 @@ static struct finding *report(struct scene *scene, const struct node *node, cons
 
 static struct finding *report_rounding(struct scene *scene, const struct node *node)
 {
-    bool to_integer =
-        node->value == truncf(node->value) && node->constant != truncf(node->constant);
+    bool to_integer = sim_site(scene->sim, node->site).insn->type != PTX_F16 &&
+                      node->value == truncf(node->value) &&
+                      node->constant != truncf(node->constant);
     struct finding *finding = report(scene, node,
                                      say(scene, "this line %s: %.9g becomes %.9g",
                                          to_integer ? "drops the fraction" : "loses precision",
@@ -96,8 +97,31 @@ struct finding *result_report_wrong_operation(const struct evidence *evidence, e
 {
     const struct graph *graph = evidence->lineage->graph;
     struct finding *finding = NULL;
-    for (size_t i = 0; i < graph->node_count && !finding; i++)
-        if (lineage_needs(evidence->lineage, &graph->nodes[i]))
-            finding = report_node(evidence, &graph->nodes[i], op);
-    return finding;
+    const struct node *scaling = NULL; /* blamed last, since a later one may undo it */
+    for (size_t i = 0; i < graph->node_count && !finding; i++) {
+        const struct node *node = &graph->nodes[i];
+        if (!lineage_needs(evidence->lineage, node))
+            continue;
+        if (node->kind != NODE_SCALE)
+            finding = report_node(evidence, node, op);
+        else if (!scaling)
+            scaling = node;
+    }
+    return !finding && scaling ? report_node(evidence, scaling, op) : finding;
+}
+
+struct finding *result_report_comparison(struct scene *scene)
+{
+    for (uint32_t i = 0; i < sim_site_count(scene->sim); i++) {
+        struct site site = sim_site(scene->sim, i);
+        if (!site.record->took_data || ptx_op_class(site.insn->op) != PTX_CLASS_COMPARE)
+            continue;
+        struct finding *finding =
+            scene_report(scene, FINDING_WRONG_RESULT, SEVERITY_ERROR, i,
+                         "this line tests a value from the input, and some values fool it");
+        finding->advice = "Any number can be an element or a sum, so none can stand for \"empty\" "
+                          "or \"the end\". Decide by the index instead.";
+        return finding;
+    }
+    return NULL;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "course/data.h"
 #include "course/plan.h"
 #include "course/suggest.h"
 
@@ -13,6 +14,8 @@ enum {
     COST_BLOCKS = 4,
     COST_ELEMENTS_PER_THREAD = 8, /* where the part leaves it open */
 };
+
+static const char *const data_names[DATA_KIND_COUNT] = {"usual", "whole", "tiny", "huge"};
 
 static void add_size(struct arena *arena, struct test_case *test, const char *name, uint64_t value)
 {
@@ -48,6 +51,15 @@ struct test_case case_of_reduction(struct arena *arena, const struct part *part,
     if (part->template_kind == TEMPLATE_OPERATOR)
         buffer_printf(&label, ",op=%s", reduce_op_name(op));
     test.label = buffer_finish(&label, arena);
+    return test;
+}
+
+struct test_case case_with_data(struct arena *arena, struct test_case usual, enum data_kind kind)
+{
+    struct test_case test = usual;
+    test.data = kind;
+    if (kind != DATA_USUAL)
+        test.label = arena_printf(arena, "%s,data=%s", usual.label, data_names[kind]);
     return test;
 }
 
@@ -176,6 +188,24 @@ static enum status parse_operator(struct arena *arena, const struct part *part, 
     return STATUS_OK;
 }
 
+static enum status parse_data(struct arena *arena, const char *name, struct test_case *test,
+                              struct error *err)
+{
+    size_t kind = choice_index(name, data_names, DATA_KIND_COUNT);
+    if (kind == DATA_KIND_COUNT)
+        return error_set(err, STATUS_BAD_INPUT, "there is no data=%s; %s", name,
+                         suggest(arena, name, data_names, DATA_KIND_COUNT));
+    if (!data_kind_suits((enum data_kind)kind, test->op))
+        return error_set(err, STATUS_BAD_INPUT, "there is no data=%s for op=%s", name,
+                         reduce_op_name(test->op));
+    if (kind != DATA_USUAL && test->large)
+        return error_set(err, STATUS_BAD_INPUT,
+                         "data=%s needs a case of at most %d elements and threads", name,
+                         CASE_MOST_SIMULATED);
+    *test = case_with_data(arena, *test, (enum data_kind)kind);
+    return STATUS_OK;
+}
+
 static enum status parse_reduction(struct arena *arena, const struct part *part, const char *label,
                                    struct test_case *out, struct error *err)
 {
@@ -183,10 +213,11 @@ static enum status parse_reduction(struct arena *arena, const struct part *part,
         N,
         BLOCK,
         OP,
+        DATA,
         GRID,
         NAME_COUNT
     };
-    const char *names[NAME_COUNT] = {"n", "block", "op", "grid"}, *values[NAME_COUNT] = {0};
+    const char *names[NAME_COUNT] = {"n", "block", "op", "data", "grid"}, *values[NAME_COUNT] = {0};
     struct string_list allowed = {names, part->elements_per_thread ? GRID : NAME_COUNT};
     uint64_t n = 0, block = part_usual_block(part), grid = 0;
     enum reduce_op op = REDUCE_SUM;
@@ -203,7 +234,7 @@ static enum status parse_reduction(struct arena *arena, const struct part *part,
         status = parse_operator(arena, part, values[OP], &op, err);
     if (status == STATUS_OK)
         *out = case_of_reduction(arena, part, n, (unsigned)block, (unsigned)grid, op);
-    return status;
+    return status == STATUS_OK && values[DATA] ? parse_data(arena, values[DATA], out, err) : status;
 }
 
 static enum status parse_launch(struct arena *arena, const struct part *part, const char *label,

@@ -6,11 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "course/data.h"
 #include "course/plan.h"
 
 enum {
     WARP = 32,
     CHEAP_BLOCK = 64,
+    READABLE_N = 8,
     LARGEST_SIMULATED = (1 << 16) + 131, /* past what 16 bits can index, with a ragged tail */
     LARGEST = 1 << 26,
 };
@@ -128,6 +130,35 @@ static void add_short_set(struct chooser *c)
     add_three_passes(c);
 }
 
+/* The case just added, on each other kind of data. */
+static void add_twins(struct chooser *c)
+{
+    struct test_case usual = c->list.items[c->list.count - 1];
+    for (enum data_kind kind = DATA_USUAL + 1; kind < DATA_KIND_COUNT; kind++)
+        if (data_kind_suits(kind, c->op))
+            *ARENA_PUSH(c->arena, c->list.items, c->list.count) =
+                case_with_data(c->arena, usual, kind);
+}
+
+/* One case to read, and one with padding, a second pass and several elements for each thread. */
+static void add_other_data(struct chooser *c)
+{
+    const struct part *part = c->part;
+    unsigned block = part->blocks[0];
+    uint64_t tile = tile_of(part, block);
+    if (!data_kind_suits(DATA_HUGE, c->op))
+        return;
+    add(c, part->single_block ? block : READABLE_N, block, part->elements_per_thread ? 0 : 1);
+    add_twins(c);
+    if (part->single_block)
+        return;
+    if (part->elements_per_thread)
+        add(c, 2 * tile + tile / 2 + 2, block, 0);
+    else
+        add(c, 7 * tile + tile / 2 + 3, block, 3);
+    add_twins(c);
+}
+
 static int compare_cases(const void *left, const void *right)
 {
     const struct test_case *a = left, *b = right;
@@ -139,6 +170,8 @@ static int compare_cases(const void *left, const void *right)
         return a->grid < b->grid ? -1 : 1;
     if (a->op != b->op)
         return a->op < b->op ? -1 : 1;
+    if (a->data != b->data)
+        return a->data < b->data ? -1 : 1;
     return strcmp(a->label, b->label);
 }
 
@@ -195,6 +228,7 @@ struct case_list cases_small(struct arena *arena, const struct part *part)
             add_full_set(&c);
         else
             add_short_set(&c);
+        add_other_data(&c);
     }
     struct case_list list = sorted_and_distinct(c.list);
     while (list.items[list.count - 1].large) /* several of the very widest tiles */

@@ -18,6 +18,9 @@ struct case_list cases_large(struct arena *arena, const struct part *part, uint6
 struct test_case case_of_reduction(struct arena *arena, const struct part *part, uint64_t n,
                                    unsigned block, unsigned grid, enum reduce_op op);
 
+/* The same case of a reduction, on other values than the usual ones. */
+struct test_case case_with_data(struct arena *arena, struct test_case usual, enum data_kind kind);
+
 /* A reduction's cost case. Where `n` or `grid` is 0, it is a few full blocks. */
 struct test_case case_for_costs(struct arena *arena, const struct part *part, uint64_t n,
                                 unsigned block, unsigned grid);

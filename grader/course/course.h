@@ -57,6 +57,16 @@ struct hint {
     struct string_list findings; /* names of the findings that it answers best */
 };
 
+/* The values that a reduction is given. Only a kernel that looks at them can tell the difference.
+ */
+enum data_kind {
+    DATA_USUAL,
+    DATA_WHOLE, /* small whole numbers, zero among them */
+    DATA_TINY,
+    DATA_HUGE,
+    DATA_KIND_COUNT,
+};
+
 /* One size to try. */
 struct test_case {
     const char *label;     /* as `--case` takes it: "n=64,block=64" or "n=3,block=32,op=max" */
@@ -65,6 +75,7 @@ struct test_case {
     unsigned block;        /* threads a block */
     unsigned grid;         /* blocks in the first launch */
     enum reduce_op op;
+    enum data_kind data;
     bool large; /* too large to simulate */
 };
 

@@ -9,7 +9,8 @@ enum {
     FLOAT_BITS = 24,
     MOST_SUM_BITS = 13, /* more than a half holds */
     LEAST_SUM_BITS = 5,
-    FACTORS = 48, /* of at most 4 each, so that no order of multiplying leaves a float's range */
+    FACTORS = 48,    /* of at most 4 each, so that no order of multiplying leaves a float's range */
+    SCALE_BITS = 80, /* past any integer or fixed point, and well inside a float's range */
 };
 
 static uint64_t buffer_seed(const struct plan *plan, size_t buffer, uint64_t seed)
@@ -41,6 +42,15 @@ static void fill_sum(float *elements, uint64_t count, uint64_t seed)
     }
     if (total == 0) /* a kernel that writes 0 must never be right */
         elements[0] = -elements[0];
+}
+
+/* The values that get used as markers, and a repeat. They come round every seventh element, so each
+ * thread and each place in a tree meets all of them. */
+static void fill_whole(float *elements, uint64_t count, uint64_t seed)
+{
+    static const float cycle[] = {0, 2, -1, 1, 1, 3, 4};
+    for (uint64_t i = 0; i < count; i++)
+        elements[i] = cycle[(seed % COUNT_OF(cycle) + i) % COUNT_OF(cycle)];
 }
 
 /* All of one sign, so that 0 is a wrong identity, and one alone nearest to zero. */
@@ -90,8 +100,18 @@ static void fill_reduction(const struct plan *plan, float *elements, uint64_t co
             elements[seed % count] = 0;
         break;
     default:
-        fill_sum(elements, count, seed);
+        (plan->test.data == DATA_WHOLE ? fill_whole : fill_sum)(elements, count, seed);
     }
+    /* Scaling by a power of two keeps every result exact. */
+    bool scaled = plan->test.data == DATA_TINY || plan->test.data == DATA_HUGE;
+    for (uint64_t i = 0; scaled && i < count; i++)
+        elements[i] = ldexpf(elements[i], plan->test.data == DATA_HUGE ? SCALE_BITS : -SCALE_BITS);
+}
+
+bool data_kind_suits(enum data_kind kind, enum reduce_op op)
+{
+    return kind == DATA_USUAL || op == REDUCE_SUM ||
+           (kind != DATA_WHOLE && (op == REDUCE_MAX || op == REDUCE_MIN));
 }
 
 /* Quarters, or finer if the range is narrow, so that sums and products are mostly exact. */

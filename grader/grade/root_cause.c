@@ -64,29 +64,40 @@ static struct finding *add(struct arena *arena, struct sighting sighting, struct
     return copy;
 }
 
-/* Notes each kind's first error, and gives them in the order seen. */
-static size_t first_of_each_kind(const struct judged_run *runs, size_t count,
-                                 struct sighting seen[KIND_COUNT])
+/* Each kind's first error, in the order seen. */
+struct sightings {
+    struct sighting items[KIND_COUNT];
+    size_t count;
+    bool known[KIND_COUNT];
+};
+
+static void note_errors(const struct judged_run *run, struct sightings *seen)
 {
-    bool known[KIND_COUNT] = {0};
-    size_t found = 0;
-    for (const struct judged_run *run = runs; run < runs + count; run++) {
-        const struct finding_list *list = &run->outcome->findings;
-        /* Threads that skip a barrier race on their way to being noticed, and after it. */
-        const struct finding *barrier = finding_find(list, FINDING_BARRIER, SEVERITY_ERROR);
-        for (size_t i = 0; i < list->count; i++) {
-            const struct finding *finding = barrier ? barrier : &list->items[i];
-            enum kind kind = kind_of(finding->code);
-            /* A kernel that is already too slow on small inputs may well be cut off on large ones.
-             */
-            if (finding->severity != SEVERITY_ERROR || known[kind] ||
-                ((kind == KIND_HANG || kind == KIND_UNSUPPORTED) && known[KIND_STEPS]))
-                continue;
-            known[kind] = true;
-            seen[found++] = (struct sighting){finding, run};
-        }
+    const struct finding_list *list = &run->outcome->findings;
+    /* Threads that skip a barrier race on their way to being noticed, and after it. */
+    const struct finding *barrier = finding_find(list, FINDING_BARRIER, SEVERITY_ERROR);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct finding *finding = barrier ? barrier : &list->items[i];
+        enum kind kind = kind_of(finding->code);
+        /* A kernel that is already too slow on small inputs may well be cut off on large ones. */
+        if (finding->severity != SEVERITY_ERROR || seen->known[kind] ||
+            ((kind == KIND_HANG || kind == KIND_UNSUPPORTED) && seen->known[KIND_STEPS] &&
+             run->test->data == DATA_USUAL))
+            continue;
+        seen->known[kind] = true;
+        seen->items[seen->count++] = (struct sighting){finding, run};
     }
-    return found;
+}
+
+/* A mistake is easiest to follow on the usual data, so the other kinds come after it. */
+static struct sightings first_of_each_kind(const struct judged_run *runs, size_t count)
+{
+    struct sightings seen = {0};
+    for (enum data_kind data = DATA_USUAL; data < DATA_KIND_COUNT; data++)
+        for (const struct judged_run *run = runs; run < runs + count; run++)
+            if (run->test->data == data)
+                note_errors(run, &seen);
+    return seen;
 }
 
 /* How well a case shows a wrong result or too many steps: a full block of some size does best. */
@@ -100,6 +111,11 @@ static unsigned clarity(const struct judged_run *run)
     if (!named || test->n < PATTERN_ELEMENTS)
         return 0;
     return named < PATTERN_ELEMENTS ? 1 : 2 + fills_block;
+}
+
+static bool has_same_job(const struct test_case *a, const struct test_case *b)
+{
+    return a->op == b->op && a->data == b->data;
 }
 
 /* A second pass would show the same mistake twice over. */
@@ -118,7 +134,8 @@ static struct sighting clearest(struct sighting smallest, const struct judged_ru
         return smallest;
     for (const struct judged_run *run = smallest.run; run < end; run++) {
         const struct finding *other = finding_find(&run->outcome->findings, code, SEVERITY_ERROR);
-        if (other && run->test->op == smallest.run->test->op && clarity(run) > clarity(best.run) &&
+        if (other && has_same_job(run->test, smallest.run->test) &&
+            clarity(run) > clarity(best.run) &&
             (code == FINDING_STEPS || is_like(run->test, smallest.run->test)))
             best = (struct sighting){other, run};
     }
@@ -158,12 +175,24 @@ static void mention_size(struct arena *arena, struct finding *finding,
                                     finding->n));
 }
 
+static void mention_data(struct arena *arena, struct finding *finding, enum data_kind data)
+{
+    static const char *const inputs[DATA_KIND_COUNT] = {
+        [DATA_WHOLE] = "This case's input is small whole numbers, 0 and -1 among them.",
+        [DATA_TINY] = "This case's input is tiny numbers, which a float holds just as exactly.",
+        [DATA_HUGE] = "This case's input is huge numbers, which a float holds just as exactly.",
+    };
+    if (inputs[data])
+        finding_add_detail(arena, finding, inputs[data]);
+}
+
 static const struct test_case *add_errors(struct arena *arena, const struct judged_run *runs,
                                           size_t count, const struct finding_list *compiler,
                                           struct finding_list *out)
 {
-    struct sighting seen[KIND_COUNT];
-    size_t found = first_of_each_kind(runs, count, seen), first = out->count;
+    struct sightings sightings = first_of_each_kind(runs, count);
+    const struct sighting *seen = sightings.items;
+    size_t found = sightings.count, first = out->count;
     enum kind gravest = KIND_COUNT;
     const struct test_case *first_shown = NULL;
     for (size_t i = 0; i < found; i++)
@@ -178,6 +207,7 @@ static const struct test_case *add_errors(struct arena *arena, const struct judg
         finding->severity = SEVERITY_ERROR;
         if (shown.run != seen[i].run)
             mention_size(arena, finding, shown.run->test);
+        mention_data(arena, finding, shown.run->test->data);
         first_shown = first_shown ? first_shown : shown.run->test;
         if (finding->code == FINDING_UNSUPPORTED)
             finding->advice = "This is the grader's limit, not a mistake of yours. Write that line "

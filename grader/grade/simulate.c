@@ -154,6 +154,7 @@ static void judge_reduction(struct run *run, const struct evidence *evidence)
     const struct plan *plan = run->plan;
     struct reduction reduction = {
         .op = plan->test.op,
+        .data = plan->test.data,
         .input = run->buffers[0],
         .got = *(const float *)sim_buffer_data(run->sim, run->buffers[plan->buffer_count - 1]),
         .expected = data_reduce(plan->test.op, sim_buffer_data(run->sim, run->buffers[0]),

@@ -139,6 +139,12 @@ static tag_t track_move(const struct turn *turn, uint32_t lane, const struct tag
         return wide && insn->source_count == 2 ? provenance_pair(turn, lane, in[0].tag, in[1].tag)
                                                : join_all(turn, lane, in);
     case PTX_UNPACK:
+        /* A piece of a word may be part of one value or one of two, so its count is unknown. */
+        if (ptx_type_bytes(insn->type) / insn->destination_count < sizeof(float))
+            return provenance_change(
+                turn, lane, NODE_ALTER,
+                provenance_half(turn->sim, in[0].tag, 2 * d / insn->destination_count), 0,
+                provenance_number(PTX_F16, result));
         return provenance_half(turn->sim, in[0].tag, 2 * d / insn->destination_count);
     default:
         return in[0].tag;

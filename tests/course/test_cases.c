@@ -62,7 +62,8 @@ static void stays_cheap_sorted_and_replayable(void **state)
         }
         struct plan plan = fixture_plan(part, c->label);
         assert_string_equal(plan.test.label, c->label);
-        assert_true(plan.test.grid == c->grid && plan.test.op == c->op);
+        assert_true(plan.test.grid == c->grid && plan.test.op == c->op &&
+                    plan.test.data == c->data);
         for (size_t i = 0; i < plan.launch_count; i++)
             warps += plan.launches[i].grid[0] * c->block / 32;
         passes = plan.launch_count > passes ? plan.launch_count : passes;
@@ -92,9 +93,12 @@ static void a_single_block_is_always_full(void **state)
     (void)state;
     const struct part *part = fixture_part("    single_block: true");
     struct case_list list = cases_small(test_arena(), part);
-    assert_int_equal(list.count, 6);
-    for (size_t i = 0; i < list.count; i++)
-        assert_true(list.items[i].n == 32u << i && list.items[i].block == 32u << i);
+    unsigned blocks = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        assert_int_equal(list.items[i].n, list.items[i].block);
+        blocks |= list.items[i].block;
+    }
+    assert_int_equal(blocks, 2048 - 32);
     assert_int_equal(cases_large(test_arena(), part, UINT64_MAX).count, 0);
 }
 
@@ -187,6 +191,9 @@ static const struct label_row {
     {"n=1,block=48", "", "does not run with block=48; use `32`, `64`"},
     {"n=1,grid=2", "", "has no `grid`"},
     {"n=1,op=max", "", "does not run with op=max"},
+    {"n=1,data=hug", "", "did you mean `huge`?"},
+    {"n=1,op=product,data=huge", "    template: operator", "no data=huge for op=product"},
+    {"n=2^20,data=tiny", "", "data=tiny needs a case of at most"},
     {"n=3,block=32", "    single_block: true", "n must equal block"},
     {"M=1,N=1", PRODUCT_KEYS, "lacks `K`"},
 };

@@ -48,6 +48,26 @@ static void check_product(const float *data, uint64_t n, float result)
     assert_true(sign * largest * smallest == result);
 }
 
+static void check_whole(const float *data, uint64_t n)
+{
+    unsigned met = 0;
+    for (uint64_t i = 0; i < n; i++) {
+        assert_true(data[i] == floorf(data[i]) && data[i] >= -1 && data[i] < 8);
+        met |= 1u << (int)(data[i] + 1);
+    }
+    assert_int_equal(met & 7, 7); /* -1, 0 and 1 */
+}
+
+/* Scaled back, such data must be like the usual. */
+static void unscale(float *data, uint64_t n, enum data_kind kind)
+{
+    for (uint64_t i = 0; i < n; i++) {
+        assert_true(isnormal(data[i]));
+        assert_true(kind == DATA_HUGE ? fabsf(data[i]) > 0x1p64f : fabsf(data[i]) < 0x1p-64f);
+        data[i] = ldexpf(data[i], kind == DATA_HUGE ? -80 : 80);
+    }
+}
+
 static void every_case_suits_its_operator(void **state)
 {
     (void)state;
@@ -57,9 +77,13 @@ static void every_case_suits_its_operator(void **state)
         unsigned padded_answers = 0;
         for (const struct test_case *c = list.items; c < list.items + list.count; c++) {
             struct plan plan = fixture_plan(part, c->label);
-            const float *data = filled(&plan, 0, seed);
+            float *data = filled(&plan, 0, seed);
+            if (c->data == DATA_TINY || c->data == DATA_HUGE)
+                unscale(data, c->n, c->data);
             float result = data_reduce(c->op, data, c->n);
-            if (c->op == REDUCE_SUM)
+            if (c->data == DATA_WHOLE)
+                check_whole(data, c->n);
+            else if (c->op == REDUCE_SUM)
                 check_sum(data, c->n, result);
             else if (c->op == REDUCE_PRODUCT)
                 check_product(data, c->n, result);
