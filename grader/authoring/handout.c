@@ -1,6 +1,5 @@
 #include "authoring/handout.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -210,8 +209,7 @@ static enum status drop_demo(struct packer *p, const char *relative)
         return status;
     struct buffer kept = {0};
     for (const char *line = file.data, *next; *line; line = next) {
-        next = line + strcspn(line, "\n");
-        next += *next != '\0';
+        next = text_next_line(line);
         if (!text_starts_with(line + strspn(line, " "), "make demo "))
             buffer_add(&kept, line, (size_t)(next - line));
     }
@@ -273,8 +271,8 @@ enum status handout_write(struct arena *arena, const struct handout_request *req
         status = folder_make(request->out, err);
     if (status != STATUS_OK)
         return status;
-    char target[PATH_MAX];
-    if (!realpath(request->out, target))
+    const char *target = path_resolved(arena, request->out);
+    if (!target)
         return error_from_errno(err, "open the folder", request->out);
     /* A draft that an interrupted export left is replaced. */
     p.draft =

@@ -1,7 +1,5 @@
 #include "authoring/init.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,11 +13,8 @@ static const char *const course_contents[] = {
 
 static enum status this_program(struct arena *arena, const char **path, struct error *err)
 {
-    char resolved[PATH_MAX];
-    if (!realpath("/proc/self/exe", resolved))
-        return error_from_errno(err, "find", "this program's own file");
-    *path = arena_strdup(arena, resolved);
-    return STATUS_OK;
+    *path = path_resolved(arena, "/proc/self/exe");
+    return *path ? STATUS_OK : error_from_errno(err, "find", "this program's own file");
 }
 
 enum status init_bundled_course(struct arena *arena, struct course *out, struct error *err)

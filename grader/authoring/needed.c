@@ -1,8 +1,6 @@
 #include "authoring/needed.h"
 
 #include <ctype.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "authoring/page.h"
@@ -23,9 +21,8 @@ struct search {
 /* Resolves the folder only: a symbolic link to a needed file is not itself needed. */
 static const char *plain_path(struct arena *arena, const char *path)
 {
-    char folder[PATH_MAX];
-    return realpath(path_folder(arena, path), folder) ? path_join(arena, folder, path_name(path))
-                                                      : path;
+    const char *folder = path_resolved(arena, path_folder(arena, path));
+    return folder ? path_join(arena, folder, path_name(path)) : path;
 }
 
 static void need(struct search *s, const char *path)

@@ -56,8 +56,7 @@ static void add_anchor(struct walk *w, const char *name)
 {
     struct string_list *anchors = &w->page.anchors;
     const char *unique = name;
-    for (unsigned again = 1; choice_index(unique, anchors->items, anchors->count) < anchors->count;
-         again++)
+    for (unsigned again = 1; string_list_has(anchors, unique); again++)
         unique = arena_printf(w->arena, "%s-%u", name, again);
     *ARENA_PUSH(w->arena, anchors->items, anchors->count) = unique;
 }
@@ -208,8 +207,7 @@ const char *link_problem(struct arena *arena, const char *root, const char *path
     struct page there;
     if (page_read(arena, target, &there, &err) != STATUS_OK)
         return arena_strdup(arena, err.message);
-    if (choice_index(link->fragment, there.anchors.items, there.anchors.count) <
-        there.anchors.count)
+    if (string_list_has(&there.anchors, link->fragment))
         return NULL;
     return arena_printf(arena, "the link to `%s` leads to no heading; %s", link->written,
                         there.anchors.count ? suggest(arena, link->fragment, there.anchors.items,

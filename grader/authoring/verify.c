@@ -4,7 +4,6 @@
 
 #include "authoring/page.h"
 #include "authoring/tree.h"
-#include "course/suggest.h"
 
 /* The file in hand. */
 struct subject {
@@ -160,7 +159,7 @@ static void verify_sections(struct subject *s, const struct string_list *heading
     const struct lesson *lesson = s->request->lesson;
     for (size_t i = 0; i < lesson->section_count; i++) {
         const struct section *section = &lesson->sections[i];
-        if (choice_index(section->heading, headings->items, headings->count) < headings->count)
+        if (string_list_has(headings, section->heading))
             continue;
         const char *closest = text_closest(section->heading, headings->items, headings->count);
         complain(s, 0,

@@ -184,6 +184,12 @@ char *path_folder(struct arena *arena, const char *path)
     return arena_copy(arena, path, slash == path ? 1 : (size_t)(slash - path));
 }
 
+char *path_resolved(struct arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? arena_strdup(arena, resolved) : NULL;
+}
+
 const char *path_for_display(struct arena *arena, const char *path)
 {
     char here[PATH_MAX];

@@ -33,6 +33,9 @@ void folder_remove(const char *path);
 char *path_join(struct arena *arena, const char *folder, const char *name);
 const char *path_name(const char *path); /* what follows the last slash */
 char *path_folder(struct arena *arena, const char *path);
+/* The absolute path, with links followed; or NULL, and errno says why. */
+char *path_resolved(struct arena *arena, const char *path);
+
 /* `path` relative to the current folder if it lies below it, else unchanged. */
 const char *path_for_display(struct arena *arena, const char *path);
 

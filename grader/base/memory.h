@@ -6,10 +6,17 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
 #define NEVER_NULL __attribute__((returns_nonnull))
+
+/* The next multiple of `alignment`; an alignment of 0 asks for nothing. */
+static inline uint64_t align_up(uint64_t offset, uint64_t alignment)
+{
+    return alignment ? (offset + alignment - 1) / alignment * alignment : offset;
+}
 
 /* `handler` must not return. Without one, exhaustion aborts. */
 void memory_on_exhaustion(void (*handler)(void));

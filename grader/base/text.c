@@ -14,6 +14,14 @@ bool text_equal(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+bool string_list_has(const struct string_list *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (text_equal(list->items[i], text))
+            return true;
+    return false;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -28,6 +36,12 @@ bool text_ends_with(const char *text, const char *suffix)
 const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+const char *text_next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return line + (*line != '\0');
 }
 
 char *text_line(struct arena *arena, const char *text, unsigned number)

@@ -12,12 +12,17 @@ struct string_list {
     size_t count;
 };
 
+bool string_list_has(const struct string_list *list, const char *text);
+
 bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
 /* "" for one, "s" for any other number. */
 const char *text_plural(uint64_t count);
+
+/* What follows the end of this line: the next line, or the text's NUL. */
+const char *text_next_line(const char *line);
 
 /* Line `number` (from 1) without its line end, or NULL if there is none. */
 char *text_line(struct arena *arena, const char *text, unsigned number);

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "classroom/stored.h"
@@ -73,7 +71,6 @@ static enum status lock(struct arena *arena, const char *folder, bool shared, st
 enum status ledger_open(struct arena *arena, const char *folder, const struct terms *terms,
                         bool shared, struct ledger *out, struct error *err)
 {
-    char absolute[PATH_MAX];
     enum status status = require_ours(arena, folder, err);
     if (status == STATUS_OK)
         status = folder_make(folder, err);
@@ -83,9 +80,10 @@ enum status ledger_open(struct arena *arena, const char *folder, const struct te
         status = lock(arena, folder, shared, err);
     if (status != STATUS_OK)
         return status;
-    if (!realpath(folder, absolute))
+    const char *absolute = path_resolved(arena, folder);
+    if (!absolute)
         return error_from_errno(err, "open the folder", folder);
-    *out = (struct ledger){arena_strdup(arena, absolute), *terms};
+    *out = (struct ledger){absolute, *terms};
     return stored_write(
         ledger_path(arena, out, RUN_FILE),
         json_pack("{s:i, s:o}", "schema", STORED_SCHEMA, "terms", terms_to_json(terms)), err);

@@ -53,14 +53,6 @@ static void add_file(struct walk *walk, const char *path, const char *name, cons
         (struct sent_file){path, name, obstacle};
 }
 
-static bool lists(const struct string_list *names, const char *name)
-{
-    for (size_t i = 0; i < names->count; i++)
-        if (text_equal(names->items[i], name))
-            return true;
-    return false;
-}
-
 static void add_entry(struct walk *walk, const char *path, const char *name, unsigned depth);
 
 static void add_folder(struct walk *walk, const char *path, const char *name, unsigned depth)
@@ -73,9 +65,9 @@ static void add_folder(struct walk *walk, const char *path, const char *name, un
         return;
     }
     /* The rest of a clone is the course's own, references and solutions included. */
-    bool clone =
-        lists(&names, "lessons") || (lists(&names, "exercises") && names.count > 1 &&
-                                     (lists(&names, "solutions") || lists(&names, "grader")));
+    bool clone = string_list_has(&names, "lessons") ||
+                 (string_list_has(&names, "exercises") && names.count > 1 &&
+                  (string_list_has(&names, "solutions") || string_list_has(&names, "grader")));
     for (size_t i = 0; i < names.count; i++) {
         const char *entry = names.items[i];
         bool wanted = !clone || text_equal(entry, "exercises") || text_ends_with(entry, ".cu");

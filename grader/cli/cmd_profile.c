@@ -1,7 +1,6 @@
 /* cmd_profile.c: `warplings profile LESSON` runs one kernel under ncu or nsys.
  */
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 
 #include "cli/measuring.h"
@@ -35,16 +34,15 @@ static enum status read_request(struct invocation *call, struct profile_request 
         status = cli_subject(call, &course, &request->subject);
     if (status != STATUS_OK)
         return status;
-    char *self = realpath("/proc/self/exe", NULL);
+    const char *self = path_resolved(arena, "/proc/self/exe");
     if (!self)
         return error_from_errno(&call->error, "find", "this program");
     const char **replay = ARENA_ARRAY(arena, const char *, 3);
-    replay[0] = path_for_display(arena, arena_strdup(arena, self));
+    replay[0] = path_for_display(arena, self);
     if (replay[0] == path_name(replay[0]))
         replay[0] = path_join(arena, ".", replay[0]);
     replay[1] = "profile";
     replay[2] = "--replay";
-    free(self);
     request->replay = (struct string_list){replay, 3};
     request->block = (unsigned)block;
     request->folder = path_for_display(arena, store_path(arena, &course, "profiles"));

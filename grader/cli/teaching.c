@@ -1,6 +1,5 @@
 #include "cli/teaching.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,15 +60,14 @@ enum status teaching_roster(struct invocation *call, const struct assignment *as
 
 const char *teaching_absolute(struct invocation *call, const char *path)
 {
-    char absolute[PATH_MAX];
-    return realpath(path, absolute) ? arena_strdup(call->arena, absolute) : path;
+    const char *absolute = path_resolved(call->arena, path);
+    return absolute ? absolute : path;
 }
 
 const char *teaching_program(struct invocation *call)
 {
-    static const char self[] = "/proc/self/exe";
-    const char *program = teaching_absolute(call, self);
-    return program == self ? "warplings" : program;
+    const char *program = path_resolved(call->arena, "/proc/self/exe");
+    return program ? program : "warplings";
 }
 
 enum exit_status teaching_publish(struct invocation *call, struct gradebook *book,

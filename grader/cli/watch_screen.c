@@ -77,7 +77,7 @@ static size_t screen_rows(struct arena *arena, const struct terminal *terminal, 
         size_t length = strcspn(text, "\n"),
                width = terminal_width(arena_copy(arena, text, length));
         rows += width ? (width + terminal->width - 1) / terminal->width : 1;
-        text += length + (text[length] == '\n');
+        text = text_next_line(text);
     }
     return rows;
 }

@@ -17,12 +17,6 @@ static bool line_has(const char *line, const char *part)
     return memmem(line, strcspn(line, "\n"), part, strlen(part)) != NULL;
 }
 
-static const char *next_line(const char *line)
-{
-    line += strcspn(line, "\n");
-    return line + (*line != '\0');
-}
-
 static uint64_t number_after(const char *line, char opener)
 {
     const char *at = memchr(line, opener, strcspn(line, "\n"));
@@ -40,7 +34,7 @@ bool assembler_may_object(const char *ptx, bool has_assembly)
     if (has_assembly && strstr(ptx, "begin inline asm"))
         return true;
     uint64_t shared = 0, loaded = 0, registers = 0;
-    for (const char *line = ptx; *line; line = next_line(line)) {
+    for (const char *line = ptx; *line; line = text_next_line(line)) {
         if (text_starts_with(line, "}"))
             loaded = registers = 0;
         line += strspn(line, " \t");
@@ -83,10 +77,10 @@ struct entry_usage assembler_usage(struct arena *arena, const char *log, const c
 static unsigned source_line(const char *ptx, uint64_t number)
 {
     unsigned long file = 0, found = 0;
-    for (const char *line = ptx; *line; line = next_line(line))
+    for (const char *line = ptx; *line; line = text_next_line(line))
         if (text_starts_with(line, "\t.file\t") && line_has(line, "\"" COMPILE_FILE_NAME "\""))
             file = strtoul(line + strlen("\t.file\t"), NULL, 10);
-    for (const char *line = ptx; *line && number; line = next_line(line), number--) {
+    for (const char *line = ptx; *line && number; line = text_next_line(line), number--) {
         char *rest;
         if (text_starts_with(line, "\t.loc\t") &&
             strtoul(line + strlen("\t.loc\t"), &rest, 10) == file && strtoul(rest, NULL, 10))
@@ -129,7 +123,7 @@ struct diagnostic assembler_error(struct arena *arena, const char *log, const ch
     const char *line = log;
     while (*line && !(text_starts_with(line, "ptxas") &&
                       (line_has(line, "error   : ") || line_has(line, "fatal   : "))))
-        line = next_line(line);
+        line = text_next_line(line);
     if (!*line)
         return error;
     const char *text = strstr(line, "   : ") + strlen("   : ");

@@ -109,7 +109,7 @@ static void name_entries(struct compile_job *job, const struct build_result *res
             continue;
         size_t length = strcspn(line, "\n");
         kernel->entry = arena_copy(job->arena, line, length);
-        line += length + (line[length] != '\0');
+        line = text_next_line(line);
     }
 }
 

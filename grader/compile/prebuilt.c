@@ -33,8 +33,8 @@ static bool is_debug_label(const char *line)
 static void add_stripped(struct buffer *out, const char *ptx)
 {
     bool in_section = false;
-    for (size_t length; *ptx; ptx += length + (ptx[length] != '\0')) {
-        length = strcspn(ptx, "\n");
+    for (; *ptx; ptx = text_next_line(ptx)) {
+        size_t length = strcspn(ptx, "\n");
         const char *line = ptx + strspn(ptx, " \t");
         if (in_section || text_starts_with(line, ".section")) {
             in_section = !memchr(ptx, '}', length);

@@ -116,7 +116,7 @@ static unsigned first_todo(const char *text, unsigned first_line, unsigned last_
         size_t length = strcspn(text, "\n");
         if (line >= first_line && memmem(text, length, "TODO", strlen("TODO")))
             return line;
-        text += length + (text[length] != '\0');
+        text = text_next_line(text);
     }
     return first_line;
 }

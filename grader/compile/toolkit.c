@@ -49,8 +49,8 @@ static void *load_under(const char *root)
 
 static const char *resolved(const char *path)
 {
-    char real[PATH_MAX];
-    return arena_strdup(found.arena, realpath(path, real) ? real : path);
+    const char *real = path_resolved(found.arena, path);
+    return real ? real : arena_strdup(found.arena, path);
 }
 
 static void *load_from_anywhere(const char **root)

@@ -1,6 +1,5 @@
 #include "course/course.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -38,10 +37,10 @@ static int compare_lessons(const void *left, const void *right)
 static enum status find_root(struct arena *arena, const char *given, const char **root,
                              struct error *err)
 {
-    char absolute[PATH_MAX];
-    if (!realpath(given ? given : ".", absolute))
+    const char *absolute = path_resolved(arena, given ? given : ".");
+    if (!absolute)
         return error_from_errno(err, "open the course", given ? given : ".");
-    *root = arena_strdup(arena, absolute);
+    *root = absolute;
     while (!folder_exists(path_join(arena, *root, "lessons"))) {
         if (given)
             return error_set(err, STATUS_NOT_FOUND, "%s is not a course: it has no lessons/ folder",

@@ -174,7 +174,7 @@ static bool parse_name(struct parser *p)
     const char *name = arena_copy(p->arena, start, (size_t)(p->at - start));
     if (take(p, "("))
         return parse_call(p, name);
-    if (p->sizes && choice_index(name, p->sizes->items, p->sizes->count) < p->sizes->count)
+    if (p->sizes && string_list_has(p->sizes, name))
         return emit(p, (struct term){.kind = TERM_SIZE, .size = name});
     bool of_reference = text_starts_with(name, REFERENCE_PREFIX);
     enum metric metric;

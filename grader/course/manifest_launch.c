@@ -6,7 +6,6 @@
 
 #include "course/cases.h"
 #include "course/plan.h"
-#include "course/suggest.h"
 
 enum {
     MOST_ARGUMENTS = 16,
@@ -24,7 +23,7 @@ static const struct {
 
 static void add_name(struct arena *arena, struct string_list *names, const char *name)
 {
-    if (choice_index(name, names->items, names->count) == names->count)
+    if (!string_list_has(names, name))
         *ARENA_PUSH(arena, names->items, names->count) = name;
 }
 
@@ -56,7 +55,7 @@ static void read_shape(struct reader *r, const struct node *map, const char *key
 {
     const struct node *node = node_find(map, key);
     shape[1] = fixed_expr(r, "1", NULL);
-    if (choice_index(key, names->items, names->count) < names->count) {
+    if (string_list_has(names, key)) {
         if (node)
             read_fail(r, node, "the cases give `%s` too; keep it in one place", key);
         shape[0] = fixed_expr(r, key, names);

@@ -9,7 +9,7 @@ enum {
 static uint64_t take(uint64_t *next, uint64_t bytes)
 {
     uint64_t at = *next;
-    *next = (at + bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    *next = align_up(at + bytes, ALIGNMENT);
     return at;
 }
 

@@ -78,8 +78,7 @@ bool runnable_can_launch(struct arena *arena, const struct runnable_kernel *kern
                            "are more than the %d that a block may have",
                            shared, launch->shared_bytes, PLAN_MOST_SHARED_BYTES);
         advice = "Make the shared arrays smaller.";
-    } else if ((registers + REGISTER_GRANULE - 1) / REGISTER_GRANULE * REGISTER_GRANULE * threads >
-               REGISTERS_PER_BLOCK) {
+    } else if (align_up(registers, REGISTER_GRANULE) * threads > REGISTERS_PER_BLOCK) {
         why = arena_printf(arena, "each needs %u registers, and a block has %d in all", registers,
                            REGISTERS_PER_BLOCK);
         advice = "Keep fewer values at once, or tell the compiler the largest block size with "

@@ -8,11 +8,6 @@ enum {
     FRAME_ALIGNMENT = 16
 };
 
-static uint64_t round_up(uint64_t value, uint64_t alignment)
-{
-    return (value + alignment - 1) / alignment * alignment;
-}
-
 uint32_t variable_add(struct parser *p, struct ptx_variable variable, uint32_t owner)
 {
     *ARENA_PUSH(p->arena, p->module->variables, p->module->variable_count) = variable;
@@ -23,11 +18,11 @@ uint32_t variable_add(struct parser *p, struct ptx_variable variable, uint32_t o
 bool variable_add_local(struct parser *p, struct ptx_variable variable, uint32_t *index)
 {
     struct ptx_function *function = &p->module->functions[p->body.function];
-    uint64_t offset = round_up(function->frame_bytes, variable.alignment);
+    uint64_t offset = align_up(function->frame_bytes, variable.alignment);
     if (offset + variable.bytes > MOST_FRAME_BYTES)
         return parser_exceeds(p, "local variables that are too large");
     variable.frame_offset = (uint32_t)offset;
-    function->frame_bytes = (uint32_t)round_up(offset + variable.bytes, FRAME_ALIGNMENT);
+    function->frame_bytes = (uint32_t)align_up(offset + variable.bytes, FRAME_ALIGNMENT);
     *index = variable_add(p, variable, p->body.function);
     return true;
 }

@@ -27,7 +27,7 @@ void html_part_facts(struct buffer *out, const struct verdict *verdict,
     for (const char *line = report_part_facts(arena, verdict, part); *line;) {
         size_t length = strcspn(line, "\n");
         html_element(out, "li", "%.*s", (int)length, line);
-        line += length + (line[length] == '\n');
+        line = text_next_line(line);
     }
     buffer_puts(out, "</ul>\n");
     arena_free(arena);
@@ -153,7 +153,7 @@ void html_source(struct buffer *out, const struct verdict *verdict)
                       text_starts_with(line + strspn(line, " \t"), "//") ? " dim" : "");
         add_line(out, number, arena_copy(arena, line, length));
         buffer_puts(out, buffer_finish(&remarks, arena));
-        line += length + (line[length] == '\n');
+        line = text_next_line(line);
     }
     if (*line)
         html_element(out, "p class=remark", "The rest of the file is not shown.");

@@ -60,7 +60,7 @@ static void write_marked(struct buffer *out, struct frame *frame)
         while (!length && marked && mark[marked - 1] == ' ')
             marked--;
         buffer_printf(out, "%.*s%.*s\n", (int)marked, mark, (int)length, line);
-        line += length + (line[length] == '\n');
+        line = text_next_line(line);
     }
     buffer_free(&frame->text);
 }
@@ -127,7 +127,7 @@ static void end_code(struct renderer *r, const MD_ATTRIBUTE *language)
         size_t width = terminal_width(arena_copy(r->arena, line, length));
         while (indent && indent + width > r->frame->terminal.width)
             indent -= 2;
-        line += length + (line[length] == '\n');
+        line = text_next_line(line);
     }
     markdown_code(start_block(r), is_cuda ? &r->frame->terminal : &terminal_plain, indent, code);
 }

@@ -1,7 +1,5 @@
 /* markdown_line.c: emphasis, code, links and entities inside one block. */
-#include <limits.h>
 #include <md4c-html.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -24,8 +22,9 @@ static void add_words(struct markdown_line *line, enum style style, const char *
 static const char *link_target(const struct markdown_line *line, const MD_ATTRIBUTE *address)
 {
     const char *target = arena_copy(line->arena, address->size ? address->text : "", address->size);
-    char real[PATH_MAX];
-    if (*target && realpath(path_join(line->arena, line->folder, target), real))
+    const char *real =
+        *target ? path_resolved(line->arena, path_join(line->arena, line->folder, target)) : NULL;
+    if (real)
         target = path_for_display(line->arena, real);
     return terminal_safe(line->arena, target);
 }

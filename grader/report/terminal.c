@@ -264,7 +264,7 @@ void terminal_block(struct buffer *out, size_t indent, const char *text)
         buffer_repeat(out, " ", length ? indent : 0);
         buffer_add(out, line, length);
         buffer_putc(out, '\n');
-        line += length + (line[length] == '\n');
+        line = text_next_line(line);
     }
     arena_free(arena);
 }

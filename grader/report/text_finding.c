@@ -169,7 +169,7 @@ size_t report_printed(struct buffer *out, const struct terminal *terminal, const
             terminal_styled(out, terminal, STYLE_DIM, "  |");
             buffer_printf(out, " %s\n", text_safe(arena, line, length));
         }
-        line += length + (line[length] == '\n');
+        line = text_next_line(line);
     }
     if (cut && lines <= most_lines)
         terminal_prose(out, terminal, INDENT,

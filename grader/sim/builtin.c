@@ -41,7 +41,7 @@ static void read_string(const struct turn *turn, uint32_t lane, uint64_t address
 
 static uint64_t next_argument(struct printing *printing, size_t bytes)
 {
-    uint64_t address = (printing->arguments + bytes - 1) / bytes * bytes, bits = 0;
+    uint64_t address = align_up(printing->arguments, bytes), bits = 0;
     printing->arguments = address + bytes;
     access_peek(printing->turn, printing->lane, address, &bits, bytes);
     return bits;

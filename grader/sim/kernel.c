@@ -56,11 +56,6 @@ static void reach_all(struct loader *loader)
     }
 }
 
-static uint64_t align_up(uint64_t offset, uint64_t alignment)
-{
-    return alignment ? (offset + alignment - 1) / alignment * alignment : offset;
-}
-
 static uint32_t add_region(struct loader *loader, const struct ptx_variable *variable,
                            uint32_t store, uint64_t start)
 {

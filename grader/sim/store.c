@@ -11,7 +11,7 @@ enum {
 
 static void allocate(struct store *store, size_t size, unsigned shift)
 {
-    size = (size + WIDEST_ACCESS - 1) / WIDEST_ACCESS * WIDEST_ACCESS;
+    size = align_up(size, WIDEST_ACCESS);
     *store = (struct store){.bytes = memory_zeroed(size, 1),
                             .tags = memory_zeroed(size >> shift, sizeof(tag_t)),
                             .size = size,

@@ -2,10 +2,7 @@
 
 bool hint_answers(const struct hint *hint, const char *finding)
 {
-    for (size_t i = 0; i < hint->findings.count; i++)
-        if (text_equal(hint->findings.items[i], finding))
-            return true;
-    return false;
+    return string_list_has(&hint->findings, finding);
 }
 
 static bool was_shown(const struct part_record *record, size_t hint)
