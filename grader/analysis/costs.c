@@ -146,7 +146,7 @@ static void keep_load_examples(struct cost_counter *counter, const struct access
 static unsigned count_global(struct cost_counter *counter, const struct access_event *event,
                              unsigned line)
 {
-    unsigned sectors = cost_sectors(event->addresses, event->at.lanes, event->bytes);
+    unsigned sectors = cost_sectors(event->addresses, event->at.lanes);
     bool is_store = event->kind == ACCESS_STORE;
     count(counter, line, is_store ? METRIC_GLOBAL_STORE_REQUESTS : METRIC_GLOBAL_LOAD_REQUESTS,
           !event->continues);

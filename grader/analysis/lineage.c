@@ -75,7 +75,7 @@ double *lineage_uses(const struct lineage *lineage, bool *linear)
     *linear = true;
     for (size_t i = graph->node_count; i-- > 0;) {
         const struct node *node = &graph->nodes[i];
-        double own = uses[1 + graph->input_count + i];
+        double own = uses[graph_number(graph, node)];
         if (!lineage_needs(lineage, node) || !node_operand_count(node))
             continue;
         *linear &= node->kind != NODE_MIX && node->kind != NODE_JOIN && node->kind != NODE_PAIR &&

@@ -23,8 +23,7 @@ static inline uint64_t lineage_steps(const struct lineage *lineage)
 
 static inline bool lineage_needs(const struct lineage *lineage, const struct node *node)
 {
-    return lineage
-        ->needed[1 + lineage->graph->input_count + (size_t)(node - lineage->graph->nodes)];
+    return lineage->needed[graph_number(lineage->graph, node)];
 }
 
 /* By node number, how many times each value counts in `latest`; the caller frees it. The counts

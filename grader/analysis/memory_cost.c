@@ -12,9 +12,8 @@ static bool is_new(uint64_t *set, unsigned *count, uint64_t value)
     return true;
 }
 
-unsigned cost_sectors(const uint64_t addresses[WARP_SIZE], uint32_t lanes, unsigned bytes)
+unsigned cost_sectors(const uint64_t addresses[WARP_SIZE], uint32_t lanes)
 {
-    (void)bytes; /* an aligned access never straddles two sectors */
     uint64_t sectors[WARP_SIZE];
     uint64_t highest = 0;
     unsigned count = 0;

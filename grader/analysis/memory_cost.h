@@ -12,10 +12,11 @@ enum {
     BANK_BYTES = 4
 };
 
-/* Each lane in `lanes` touches `bytes` bytes (1 to 16) at its aligned address. */
-unsigned cost_sectors(const uint64_t addresses[WARP_SIZE], uint32_t lanes, unsigned bytes);
+/* An aligned access never straddles two sectors, so its width does not matter. */
+unsigned cost_sectors(const uint64_t addresses[WARP_SIZE], uint32_t lanes);
 
-/* The extra passes over the shared-memory banks. */
+/* The extra passes over the shared-memory banks. Each lane in `lanes` touches `bytes` bytes (1 to
+ * 16) at its aligned address. */
 unsigned cost_bank_conflicts(const uint64_t addresses[WARP_SIZE], uint32_t lanes, unsigned bytes,
                              bool is_store);
 

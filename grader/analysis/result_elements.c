@@ -34,7 +34,7 @@ static tag_t follow(const struct graph *graph, tag_t tag)
 {
     for (size_t i = 0; i < graph->node_count; i++)
         if (uses_value(&graph->nodes[i], tag))
-            tag = (tag_t)(1 + graph->input_count + i);
+            tag = graph_number(graph, &graph->nodes[i]);
     return tag;
 }
 
@@ -169,7 +169,7 @@ static const struct node *find_meeting(const struct lineage *lineage, uint32_t i
         const struct node *node = &graph->nodes[i];
         bool a = node_operand_count(node) > 0 && holds[node->a & TAG_NODE];
         bool b = node_operand_count(node) > 1 && holds[node->b & TAG_NODE];
-        holds[1 + graph->input_count + i] = a || b;
+        holds[graph_number(graph, node)] = a || b;
         if (a && b && lineage_needs(lineage, node))
             meeting = node;
     }
@@ -207,7 +207,7 @@ static struct story tell_repeat(const struct evidence *evidence, const struct re
     if (!meeting)
         return (struct story){PTX_NONE, NULL, NULL};
     const char *thread = name_node_thread(scene, meeting);
-    if ((meeting->a & TAG_NODE) != (meeting->b & TAG_NODE))
+    if (!tags_same_value(meeting->a, meeting->b))
         return (struct story){
             meeting->site,
             say(scene, "On this line %s combines two values that both already hold %s.", thread,

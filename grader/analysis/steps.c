@@ -79,7 +79,7 @@ static struct chain find_chain(struct scene *scene, const struct lineage *lineag
             stretch = ARENA_PUSH(scene->arena, chain.stretches, chain.count);
             *stretch = (struct stretch){.first = link, .line = line, .one_thread = true};
         }
-        double now = fmax(so_far, gathered[1 + graph->input_count + (size_t)(link - graph->nodes)]);
+        double now = fmax(so_far, gathered[graph_number(graph, link)]);
         stretch->last = link;
         stretch->one_thread &= link->thread == stretch->first->thread;
         stretch->waste += 1 - log2(now / so_far);

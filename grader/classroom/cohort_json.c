@@ -40,19 +40,11 @@ json_t *student_to_json(const struct assignment *assignment, const struct studen
 
 json_t *cohort_to_json(const struct assignment *assignment, const struct cohort *cohort)
 {
-    json_t *students = json_array(), *strays = json_array();
+    json_t *students = json_array();
     for (size_t i = 0; i < cohort->count; i++)
         json_array_append_new(students, student_to_json(assignment, &cohort->students[i]));
-    for (size_t i = 0; i < cohort->strays.count; i++)
-        json_array_append_new(strays, report_json_text(cohort->strays.items[i]));
     return json_pack("{s:i, s:o, s:o}", "schema", STORED_SCHEMA, "students", students, "strays",
-                     strays);
-}
-
-static const char *copy_text(struct arena *arena, json_t *object, const char *key)
-{
-    const char *text = stored_text(object, key);
-    return text ? arena_strdup(arena, text) : NULL;
+                     report_json_texts(&cohort->strays));
 }
 
 static bool read_name(json_t *object, const char *key, const char *const *names, size_t count,
@@ -69,8 +61,8 @@ static bool read_submission(struct arena *arena, json_t *json, struct submission
     if (!read_name(json, "match", match_names, COUNT_OF(match_names), &match))
         return false;
     *out = (struct submission){.match = (enum match)match,
-                               .path = copy_text(arena, json, "file"),
-                               .note = copy_text(arena, json, "note")};
+                               .path = report_json_copy_text(arena, json, "file"),
+                               .note = report_json_copy_text(arena, json, "note")};
     if (out->match != MATCH_FOUND)
         return out->note != NULL;
     return out->path && stored_hash(json, "file_hash", &out->hash);
@@ -80,9 +72,9 @@ static bool read_student(struct arena *arena, size_t lessons, json_t *json, stru
 {
     size_t origin;
     bool whole = read_name(json, "origin", origin_names, COUNT_OF(origin_names), &origin);
-    *out = (struct student){.name = copy_text(arena, json, "student"),
-                            .id = copy_text(arena, json, "id"),
-                            .key = copy_text(arena, json, "key"),
+    *out = (struct student){.name = report_json_copy_text(arena, json, "student"),
+                            .id = report_json_copy_text(arena, json, "id"),
+                            .key = report_json_copy_text(arena, json, "key"),
                             .origin = (enum origin)origin,
                             .late = json_is_true(json_object_get(json, "late")),
                             .submissions = ARENA_ARRAY(arena, struct submission, lessons)};

@@ -31,15 +31,6 @@ static const char *shares_text(struct arena *arena, const json_t *score)
     return buffer_finish(&text, arena);
 }
 
-static void write_status(struct buffer *out, const json_t *score)
-{
-    enum part_status status = PART_PASSED;
-    while (status < PART_UNSUPPORTED &&
-           !text_equal(stored_text(score, "status"), part_status_name(status)))
-        status++;
-    html_status(out, status);
-}
-
 static void write_points(const struct sheet *sheet)
 {
     struct arena *arena = sheet->arena;
@@ -52,7 +43,7 @@ static void write_points(const struct sheet *sheet)
         if (sheet->grade->student->submissions[column->lesson].match == MATCH_MISSING)
             buffer_puts(sheet->out, "no file");
         else
-            write_status(sheet->out, score);
+            html_status(sheet->out, score_status(score));
         buffer_printf(sheet->out, "<td class=num>%s&nbsp;/&nbsp;%s<td class=dim>%s\n",
                       isnan(points) ? "&ndash;" : score_text(arena, points),
                       score_text(arena, column->part->points), shares_text(arena, score));
@@ -85,7 +76,7 @@ void feedback_page(struct buffer *out, const struct gradebook *book, const struc
     struct arena *arena = arena_new();
     struct sheet sheet = {out, arena, book, grade};
     const char *title = arena_printf(arena, "Feedback for %s", grade->student->name);
-    html_begin(out, title, NULL);
+    html_begin(out, title);
     buffer_printf(out, "<h1>%s</h1>\n<p>%s. ", html_safe(arena, title),
                   html_safe(arena, assignment_title(arena, book->assignment)));
     if (isnan(grade->total))

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/child.h"
+#include "classroom/score.h"
 #include "classroom/stored.h"
 #include "compile/confine.h"
 #include "report/json.h"
@@ -37,8 +38,7 @@ static enum status deliver(void *context, size_t job, json_t *result, struct err
     const char *problem = stored_text(result, "problem"), *text = stored_text(result, "feedback");
     if (json_is_number(points)) {
         json_object_set(test, "score", points);
-        set_text(test, "status",
-                 text_equal(stored_text(score, "status"), "passed") ? "passed" : "failed");
+        set_text(test, "status", score_status(score) == PART_PASSED ? "passed" : "failed");
         set_text(test, "output", text);
     } else {
         set_text(test, "name",

@@ -33,14 +33,6 @@ static void write_csv(struct buffer *out, const struct gradebook *book)
     csv_write(out, &table);
 }
 
-static json_t *texts_json(const struct string_list *texts)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, report_json_text(texts->items[i]));
-    return array;
-}
-
 static void add_result(json_t *entry, const struct gradebook *book, const struct grade *grade,
                        size_t index, const char *program)
 {
@@ -73,7 +65,7 @@ static json_t *grade_json(const struct gradebook *book, const struct grade *grad
     json_object_set_new(object, "total",
                         isnan(grade->total) ? json_null() : json_real(grade->total));
     json_object_set_new(object, "flagged", json_boolean(grade->flagged));
-    json_object_set_new(object, "notes", texts_json(&grade->notes));
+    json_object_set_new(object, "notes", report_json_texts(&grade->notes));
     json_object_set_new(object, "feedback",
                         report_json_text(feedback_page_name(book->arena, grade->student)));
     return object;
@@ -87,7 +79,7 @@ static json_t *grades_json(const struct gradebook *book, const char *program)
     return json_pack("{s:i, s:o, s:s, s:f, s:o, s:o}", "schema", STORED_SCHEMA, "terms",
                      terms_to_json(&book->ledger->terms), "confinement", book->confinement,
                      "possible", book->possible, "students", students, "strays",
-                     texts_json(&book->cohort->strays));
+                     report_json_texts(&book->cohort->strays));
 }
 
 /* A page from an earlier run, of someone who is no longer in the class, must not be sent out. */

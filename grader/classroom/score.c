@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "classroom/stored.h"
 #include "report/json.h"
 
 static bool rule_holds(const struct part_verdict *verdict, const struct rule *rule)
@@ -46,6 +47,12 @@ json_t *score_part(const struct part_verdict *verdict)
                      "status", part_status_name(verdict->status), "points",
                      judged ? json_real(points) : json_null(), "possible", part->points, "shares",
                      shares);
+}
+
+enum part_status score_status(const json_t *score)
+{
+    enum part_status status;
+    return part_status_from_name(stored_text(score, "status"), &status) ? status : PART_UNSUPPORTED;
 }
 
 const char *score_text(struct arena *arena, double points)

@@ -124,7 +124,7 @@ void summary_page(struct buffer *out, const struct gradebook *book, const struct
     struct arena *arena = book->arena;
     const struct terms *terms = &book->ledger->terms;
     struct class_tally tally = tally_class(book);
-    html_begin(out, "Class summary", NULL);
+    html_begin(out, "Class summary");
     buffer_printf(out, "<h1>Class summary</h1>\n<p>%s. Students with a total: %zu of %zu",
                   html_safe(arena, assignment_title(arena, book->assignment)), tally.totaled,
                   book->cohort->count);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "classroom/score.h"
 #include "classroom/stored.h"
 
 static void count_mistake(struct arena *arena, struct class_tally *tally, const struct grade *grade,
@@ -35,13 +36,13 @@ static void count_parts(const struct gradebook *book, struct class_tally *tally,
                         const struct grade *grade)
 {
     for (size_t i = 0; i < book->column_count; i++) {
-        const char *status = stored_text(grade_part_score(grade, &book->columns[i]), "status");
-        if (text_equal(status, part_status_name(PART_PASSED))) {
+        enum part_status status = score_status(grade_part_score(grade, &book->columns[i]));
+        if (status == PART_PASSED) {
             tally->parts[i].passed++;
-        } else if (text_equal(status, part_status_name(PART_FAILED))) {
+        } else if (status == PART_FAILED) {
             tally->parts[i].failed++;
             count_mistake(book->arena, tally, grade, &book->columns[i]);
-        } else if (text_equal(status, part_status_name(PART_NOT_STARTED))) {
+        } else if (status == PART_NOT_STARTED) {
             tally->parts[i].not_started++;
         } else {
             tally->parts[i].other++;

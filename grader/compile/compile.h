@@ -54,6 +54,9 @@ struct compile_options {
     unsigned seconds;  /* of processor time for each build; 0 for the limits above */
 };
 
+/* Appends the instance of a part's kernel that one case needs, unless it is there already. */
+void compile_request_case(struct arena *arena, struct kernel_requests *requests,
+                          const struct part *part, const struct test_case *test);
 /* Appends every instance of a part's kernel that its cases need. */
 void compile_request_part(struct arena *arena, struct kernel_requests *requests,
                           const struct part *part);

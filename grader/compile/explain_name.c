@@ -77,8 +77,7 @@ static const struct {
 
 static bool explain_known(struct arena *arena, const char *name, struct finding *finding)
 {
-    const struct token word = {.text = name};
-    if (token_is_any(&word, "__shfl __shfl_down __shfl_up __shfl_xor __ballot __any __all")) {
+    if (text_is_any(name, "__shfl __shfl_down __shfl_up __shfl_xor __ballot __any __all")) {
         finding->message = arena_printf(arena, "`%s` is gone from CUDA: use `%s_sync`", name, name);
         finding->advice = arena_printf(arena,
                                        "Its first argument names the lanes that take part: "

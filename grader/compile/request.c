@@ -1,8 +1,8 @@
 /* Which instances of a kernel a part needs. */
 #include "compile/compile.h"
 
-static void request_case(struct arena *arena, struct kernel_requests *requests,
-                         const struct part *part, const struct test_case *test)
+void compile_request_case(struct arena *arena, struct kernel_requests *requests,
+                          const struct part *part, const struct test_case *test)
 {
     const char *argument = part_template_argument(arena, part, test);
     for (size_t i = 0; i < requests->count; i++)
@@ -19,14 +19,14 @@ void compile_request_part(struct arena *arena, struct kernel_requests *requests,
     struct test_case test = part->cost_case;
     for (size_t i = 0; i < part->block_count; i++) {
         test.block = part->blocks[i];
-        request_case(arena, requests, part, &test);
+        compile_request_case(arena, requests, part, &test);
     }
     test = part->cost_case;
     for (size_t i = 0; i < part->operator_count; i++) {
         test.op = part->operators[i];
-        request_case(arena, requests, part, &test);
+        compile_request_case(arena, requests, part, &test);
     }
     for (size_t i = 0; i < part->cases.count; i++)
-        request_case(arena, requests, part, &part->cases.items[i]);
-    request_case(arena, requests, part, &part->cost_case);
+        compile_request_case(arena, requests, part, &part->cases.items[i]);
+    compile_request_case(arena, requests, part, &part->cost_case);
 }

@@ -12,7 +12,6 @@ static struct source *source_new(struct arena *arena, const char *path, struct h
     struct source *source = ARENA_NEW(arena, struct source);
     *source =
         (struct source){.path = arena_strdup(arena, path), .hash = hash, .text = "", .code = ""};
-    source->outline.tokens.plain = "";
     return source;
 }
 

@@ -164,12 +164,10 @@ static void take_word(struct lexer *lexer, struct token *token)
     for (uint32_t c; continues_word(lexer, c = current(lexer)); take(lexer))
         if (c >= 0x80 && !token->foreign)
             token->foreign = c;
-    token->text = buffer_text(&lexer->spelling);
-    if (*lexer->at == '"' && token_is_any(token, "R LR uR UR u8R")) {
+    if (*lexer->at == '"' && text_is_any(buffer_text(&lexer->spelling), "R LR uR UR u8R")) {
         token->kind = TOKEN_LITERAL;
         take_raw_string(lexer);
     }
-    token->text = NULL;
 }
 
 static void take_number(struct lexer *lexer)
@@ -255,16 +253,21 @@ bool token_is(const struct token *token, const char *text)
     return token->text[0] == text[0] && strcmp(token->text, text) == 0;
 }
 
-bool token_is_any(const struct token *token, const char *words)
+bool text_is_any(const char *text, const char *words)
 {
-    size_t length = strlen(token->text);
+    size_t length = strlen(text);
     for (const char *word = words; *word; word += strspn(word, " ")) {
         size_t word_length = strcspn(word, " ");
-        if (word_length == length && memcmp(word, token->text, length) == 0)
+        if (word_length == length && memcmp(word, text, length) == 0)
             return true;
         word += word_length;
     }
     return false;
+}
+
+bool token_is_any(const struct token *token, const char *words)
+{
+    return text_is_any(token->text, words);
 }
 
 size_t tokens_directive_end(const struct tokens *tokens, size_t first)

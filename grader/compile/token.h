@@ -34,6 +34,7 @@ struct tokens tokens_read(struct arena *arena, const char *text);
 bool token_is(const struct token *token, const char *text);
 /* `words` has a space between each two. */
 bool token_is_any(const struct token *token, const char *words);
+bool text_is_any(const char *text, const char *words);
 
 /* The index just past the directive that starts at `first`. */
 size_t tokens_directive_end(const struct tokens *tokens, size_t first);

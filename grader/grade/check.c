@@ -70,8 +70,6 @@ static enum status choose_cases(struct checking *checking, struct gpu_part *part
         return STATUS_OK;
     struct test_case *test = ARENA_NEW(arena, struct test_case);
     enum status status = case_parse(arena, spec, checking->request->only_case, test, err);
-    if (status == STATUS_OK)
-        status = case_suits_part(arena, spec, test, err);
     if (status == STATUS_OK && !test->large)
         part->cases = (struct case_list){test, 1};
     checking->replays_large_case |= test->large;
@@ -86,10 +84,7 @@ static void request_kernels(struct checking *checking, const struct part *part)
     if (part->kind == PART_LAUNCH)
         compile_request_part(arena, references, part);
     else if (part_needs_reference(part) || checking->request->reference_metrics)
-        *ARENA_PUSH(arena, references->items, references->count) = (struct kernel_request){
-            .name = part->kernel,
-            .template_argument = part_template_argument(arena, part, &part->cost_case),
-            .parameters = part_parameters(arena, part)};
+        compile_request_case(arena, references, part, &part->cost_case);
 }
 
 static enum status prepare(struct checking *checking, struct error *err)

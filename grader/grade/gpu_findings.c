@@ -15,9 +15,7 @@ struct finding *gpu_finding(struct gpu_job *job, const struct test_case *test,
     source_find_kernel(arena, job->check->request.source, job->part->kernel, &span);
     struct finding *finding = finding_add(arena, &job->verdict->findings, code, SEVERITY_ERROR,
                                           span.first_line, "%s", message);
-    finding->n = test->n;
-    finding->block = test->block;
-    finding->case_label = test->label;
+    finding_set_case(finding, test);
     return finding;
 }
 
@@ -152,8 +150,7 @@ void gpu_report_trial(struct gpu_job *job, const struct plan *plan, const struct
                                    "for the simulator, whose cases were all right.",
                                    test->grid)
                     : "The simulator found nothing wrong with this same case.";
-    finding->detail =
-        finding->detail ? arena_printf(arena, "%s %s", finding->detail, context) : context;
+    finding_add_detail(arena, finding, context);
     if (!finding->advice)
         finding->advice =
             test->large

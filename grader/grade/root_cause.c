@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "grade/verdict.h"
+
 /* Enough lost or repeated elements to show a pattern. */
 enum {
     PATTERN_ELEMENTS = 4
@@ -48,13 +50,6 @@ static enum kind kind_of(enum finding_code code)
     default:
         return KIND_VALUE;
     }
-}
-
-void finding_set_case(struct finding *finding, const struct test_case *test)
-{
-    finding->n = test->n;
-    finding->block = test->block;
-    finding->case_label = test->label;
 }
 
 static struct finding *add(struct arena *arena, struct sighting sighting, struct finding_list *out)

@@ -16,6 +16,4 @@ const struct test_case *root_causes(struct arena *arena, const struct judged_run
                                     size_t count, const struct finding_list *compiler,
                                     struct finding_list *out);
 
-void finding_set_case(struct finding *finding, const struct test_case *test);
-
 #endif

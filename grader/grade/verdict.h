@@ -72,5 +72,8 @@ struct verdict {
 /* Passed, failed or unsupported, by the first error. */
 enum part_status part_status_of(const struct finding_list *findings);
 const char *part_status_name(enum part_status status); /* as in JSON: "not-started" */
+bool part_status_from_name(const char *name, enum part_status *out);
+
+void finding_set_case(struct finding *finding, const struct test_case *test);
 
 #endif

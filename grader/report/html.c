@@ -102,9 +102,9 @@ void html_begin_styled(struct buffer *out, const char *title, const char *style,
     buffer_printf(out, "</title>\n<style>\n%s%s</style>\n<main>\n", asset_report_page_css, style);
 }
 
-void html_begin(struct buffer *out, const char *title, const char *script)
+void html_begin(struct buffer *out, const char *title)
 {
-    html_begin_styled(out, title, "", script);
+    html_begin_styled(out, title, "", NULL);
 }
 
 void html_end(struct buffer *out, const char *script)

@@ -17,7 +17,7 @@ void html_element(struct buffer *out, const char *tag, const char *format, ...) 
 const char *html_percent_decoded(struct arena *arena, const char *text, size_t size);
 
 /* All up to <main>, and all after it. `script` may be NULL; no other script can run in the page. */
-void html_begin(struct buffer *out, const char *title, const char *script);
+void html_begin(struct buffer *out, const char *title);
 void html_begin_styled(struct buffer *out, const char *title, const char *style,
                        const char *script);
 void html_end(struct buffer *out, const char *script);

@@ -14,6 +14,20 @@ json_t *report_json_text(const char *text)
     return string;
 }
 
+json_t *report_json_texts(const struct string_list *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, report_json_text(texts->items[i]));
+    return array;
+}
+
+const char *report_json_copy_text(struct arena *arena, const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? arena_strdup(arena, text) : NULL;
+}
+
 json_t *report_json_count(uint64_t count)
 {
     return count ? json_integer((json_int_t)count) : json_null();

@@ -13,6 +13,10 @@ enum {
 
 /* Any raw text as a string that is valid and safe to print; NULL becomes null. */
 json_t *report_json_text(const char *text);
+json_t *report_json_texts(const struct string_list *texts);
+
+/* A copy of the text under `key`, or NULL if there is none. */
+const char *report_json_copy_text(struct arena *arena, const json_t *object, const char *key);
 
 /* A number that is 0 where it does not apply, and is then null. */
 json_t *report_json_count(uint64_t count);

@@ -74,13 +74,11 @@ json_t *report_json_ladder(const struct ladder_table *table)
 
 json_t *report_json_profile(const struct profile *profile)
 {
-    json_t *document = document_for(&profile->card, profile->test.n), *command = json_array();
+    json_t *document = document_for(&profile->card, profile->test.n);
     set_subject(document, &profile->request.subject, profile->part);
-    for (size_t i = 0; i < profile->command.count; i++)
-        json_array_append_new(command, report_json_text(profile->command.items[i]));
     json_object_set_new(document, "block", json_integer(profile->test.block));
     json_object_set_new(document, "tool", json_string(profilers[profile->request.profiler].name));
-    json_object_set_new(document, "command", command);
+    json_object_set_new(document, "command", report_json_texts(&profile->command));
     json_object_set_new(document, "output", report_json_text(profile->output));
     json_object_set_new(document, "report", report_json_text(profile->report));
     return document;

@@ -55,11 +55,13 @@ void web_page_pictures(struct buffer *out, const struct verdict *verdict,
     struct picture_runs reference = picture_reference(arena, verdict, part->part, &own);
     for (size_t i = part->part->kind != PART_REDUCE; i < COUNT_OF(views); i++) {
         const struct view *view = &views[i];
+        if (view->draw && !own.warps)
+            continue;
         struct buffer pair = {0};
         bool drawn = add_figure(&pair, arena, view, &own, true);
         drawn |= add_figure(&pair, arena, view, &reference, false);
         const char *figures = buffer_finish(&pair, arena);
-        if (!drawn || (view->draw && !own.warps))
+        if (!drawn)
             continue;
         buffer_printf(out, "<details class=view%s>\n<summary><h3>%s</h3></summary>\n",
                       !view->draw || is_judged_on_costs(part->part) ? " open" : "", view->heading);

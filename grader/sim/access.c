@@ -82,7 +82,7 @@ static struct tagged read_element(const struct access *access, uint32_t lane, si
         value.tag = provenance_pair(access->turn, lane, value.tag,
                                     read_word_tag(access, lane, index + WORD_BYTES, WORD_BYTES));
     memcpy(&value.bits, access->store->bytes + index, bytes);
-    value.bits = value_extend(access->event->insn->type, value.bits);
+    value.bits = extend(value.bits, access->event->insn->type);
     return value;
 }
 
@@ -176,7 +176,7 @@ static void update(const struct access *access)
         if (insn->mode == PTX_MODE_EXCH)
             next.tag = b.tag;
         else if (insn->mode == PTX_MODE_CAS)
-            next.tag = old.bits == value_extend(insn->type, b.bits) ? c.tag : old.tag;
+            next.tag = old.bits == extend(b.bits, insn->type) ? c.tag : old.tag;
         else
             next.tag =
                 track_binary(&tracker, lane, insn->mode == PTX_MODE_ADD ? NODE_ADD : NODE_MIX, old,

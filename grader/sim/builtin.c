@@ -81,7 +81,7 @@ static const char *print_conversion(struct printing *printing, const char *at)
     if (integer) {
         enum ptx_type type = wide ? PTX_U64 : strchr("di", letter) ? PTX_S32 : PTX_U32;
         buffer_printf(out, format, width, precision,
-                      (long long)value_extend(type, next_argument(printing, wide ? 8 : 4)));
+                      (long long)extend(next_argument(printing, wide ? 8 : 4), type));
     } else if (strchr("aAeEfFgG", letter)) {
         uint64_t bits = next_argument(printing, 8);
         double value;

@@ -18,7 +18,7 @@ static void offer_values(const struct turn *turn)
         if (insn->op == PTX_VOTE)
             offers->values[lane] = (offers->values[lane] & 1) != insn->sources[0].negated;
         if (insn->op == PTX_MATCH)
-            offers->values[lane] = value_extend(insn->type, offers->values[lane]);
+            offers->values[lane] = extend(offers->values[lane], insn->type);
     }
 }
 

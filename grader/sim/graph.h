@@ -83,6 +83,11 @@ static inline const struct node *graph_node(const struct graph *graph, tag_t tag
     return id > graph->input_count ? &graph->nodes[id - graph->input_count - 1] : NULL;
 }
 
+static inline tag_t graph_number(const struct graph *graph, const struct node *node)
+{
+    return (tag_t)(1 + graph->input_count + (size_t)(node - graph->nodes));
+}
+
 static inline uint32_t graph_step(const struct graph *graph, tag_t tag)
 {
     const struct node *node = graph_node(graph, tag);

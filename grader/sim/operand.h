@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/machine.h"
+#include "sim/number.h"
 
 /* A special register or a local variable's address. */
 const uint64_t *operand_varying_row(const struct turn *turn, const struct ptx_operand *operand,
@@ -99,15 +100,6 @@ static inline void register_copy(const struct registers *to, uint32_t to_index,
             to->tags[to_index][lane] = from->tags[from_index][lane];
     state->written = (state->written & ~lanes) | (source.written & lanes);
     state->tagged = (state->tagged & ~lanes) | (source.tagged & lanes);
-}
-
-/* The low bytes of `bits` as a register holds a value of that type. */
-static inline uint64_t value_extend(enum ptx_type type, uint64_t bits)
-{
-    unsigned spare = 64 - 8 * ptx_type_bytes(type);
-    if (ptx_type_is_signed(type))
-        return (uint64_t)((int64_t)(bits << spare) >> spare);
-    return bits << spare >> spare;
 }
 
 #endif

@@ -34,7 +34,7 @@ static void load_element(const struct turn *turn, unsigned element)
                                          register_tag(turn, slot.word + 1, lane)));
     } else {
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            row[lane] = value_extend(type, low[lane] >> slot.shift);
+            row[lane] = extend(low[lane] >> slot.shift, type);
     }
     row_copy(registers->values[to], row, turn->lanes);
 }

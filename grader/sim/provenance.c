@@ -59,7 +59,7 @@ double provenance_number(enum ptx_type type, uint64_t bits)
         double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
         return bits & 0x8000 ? -size : size;
     }
-    bits = value_extend(type, bits);
+    bits = extend(bits, type);
     return ptx_type_is_signed(type) ? (double)(int64_t)bits : (double)bits;
 }
 

@@ -48,11 +48,10 @@ static tag_t track_arithmetic(struct tracker *tracker, uint32_t lane, const stru
         break;
     }
     unsigned count = turn->insn->source_count;
-    struct tagged first = {result, in[0].tag};
-    if (count > 2)
-        first.tag = track_product(tracker, lane, in[0], in[1], result);
-    if (count > 2)
-        return track_binary(tracker, lane, NODE_ADD, first, in[2], result);
+    if (count > 2) {
+        struct tagged product = {result, track_product(tracker, lane, in[0], in[1], result)};
+        return track_binary(tracker, lane, NODE_ADD, product, in[2], result);
+    }
     if (count == 2 && (in[0].tag & TAG_NODE) && (in[1].tag & TAG_NODE))
         return track_binary(tracker, lane, NODE_MIX, in[0], in[1], result);
     tag_t data = count == 2 && (in[1].tag & TAG_NODE) ? in[1].tag : in[0].tag;
@@ -70,7 +69,7 @@ static tag_t join_all(const struct turn *turn, uint32_t lane, const struct tagge
 /* Whether an ordinary operand decides the result alone, as in x & 0. */
 static bool overrules(const struct ptx_insn *insn, struct tagged operand)
 {
-    uint64_t ones = insn->type == PTX_PRED ? 1 : value_extend(insn->type, UINT64_MAX);
+    uint64_t ones = extend(UINT64_MAX, insn->type);
     uint64_t bits = operand.bits & ones;
     return !(operand.tag & TAG_NODE) &&
            ((insn->op == PTX_AND && bits == 0) || (insn->op == PTX_OR && bits == ones));
@@ -124,6 +123,17 @@ static tag_t track_conversion(const struct turn *turn, uint32_t lane, const stru
                            : provenance_change(turn, lane, NODE_ROUND, in[0].tag, before, after);
 }
 
+static tag_t track_unpacking(const struct turn *turn, uint32_t lane, tag_t whole, unsigned d,
+                             uint64_t result)
+{
+    const struct ptx_insn *insn = turn->insn;
+    tag_t word = provenance_half(turn->sim, whole, 2 * d / insn->destination_count);
+    if (ptx_type_bytes(insn->type) / insn->destination_count >= sizeof(float))
+        return word;
+    /* A piece of a word may be part of one value or one of two, so its count is unknown. */
+    return provenance_change(turn, lane, NODE_ALTER, word, 0, provenance_number(PTX_F16, result));
+}
+
 static tag_t track_move(const struct turn *turn, uint32_t lane, const struct tagged *in, unsigned d,
                         uint64_t result)
 {
@@ -139,13 +149,7 @@ static tag_t track_move(const struct turn *turn, uint32_t lane, const struct tag
         return wide && insn->source_count == 2 ? provenance_pair(turn, lane, in[0].tag, in[1].tag)
                                                : join_all(turn, lane, in);
     case PTX_UNPACK:
-        /* A piece of a word may be part of one value or one of two, so its count is unknown. */
-        if (ptx_type_bytes(insn->type) / insn->destination_count < sizeof(float))
-            return provenance_change(
-                turn, lane, NODE_ALTER,
-                provenance_half(turn->sim, in[0].tag, 2 * d / insn->destination_count), 0,
-                provenance_number(PTX_F16, result));
-        return provenance_half(turn->sim, in[0].tag, 2 * d / insn->destination_count);
+        return track_unpacking(turn, lane, in[0].tag, d, result);
     default:
         return in[0].tag;
     }

@@ -37,23 +37,6 @@ void progress_format(struct buffer *out, const struct progress *progress)
                                      "quizzes", quizzes));
 }
 
-static const char *text_at(struct arena *arena, const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? arena_strdup(arena, text) : NULL;
-}
-
-static bool parse_status(const char *name, enum part_status *out)
-{
-    for (enum part_status status = PART_PASSED; status <= PART_UNSUPPORTED; status++) {
-        if (text_equal(name, part_status_name(status))) {
-            *out = status;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool parse_best(struct arena *arena, json_t *object, struct best_time *best)
 {
     json_int_t n;
@@ -63,7 +46,7 @@ static bool parse_best(struct arena *arena, json_t *object, struct best_time *be
                     "reference_us", &best->reference_us) != 0)
         return false;
     best->n = (uint64_t)n;
-    best->gpu = text_at(arena, object, "gpu");
+    best->gpu = report_json_copy_text(arena, object, "gpu");
     return best->gpu && n >= 0;
 }
 
@@ -77,19 +60,20 @@ static bool parse_part(json_t *object, struct progress *progress)
                     "best", &best, "hints", &hints) != 0)
         return false;
     struct part_record *record = ARENA_PUSH(arena, progress->parts, progress->part_count);
-    *record = (struct part_record){.lesson = text_at(arena, object, "lesson"),
-                                   .kernel = text_at(arena, object, "kernel"),
-                                   .lesson_hash = text_at(arena, object, "lesson_hash"),
-                                   .code_hash = text_at(arena, object, "code_hash"),
-                                   .finding = text_at(arena, object, "finding"),
-                                   .ever_passed = ever_passed};
+    *record =
+        (struct part_record){.lesson = report_json_copy_text(arena, object, "lesson"),
+                             .kernel = report_json_copy_text(arena, object, "kernel"),
+                             .lesson_hash = report_json_copy_text(arena, object, "lesson_hash"),
+                             .code_hash = report_json_copy_text(arena, object, "code_hash"),
+                             .finding = report_json_copy_text(arena, object, "finding"),
+                             .ever_passed = ever_passed};
     for (size_t i = 0; i < json_array_size(hints); i++) {
         const json_t *hint = json_array_get(hints, i);
         if (!json_is_integer(hint) || json_integer_value(hint) < 0)
             return false;
         *ARENA_PUSH(arena, record->hints, record->hint_count) = (size_t)json_integer_value(hint);
     }
-    return record->lesson && record->kernel && parse_status(status, &record->status) &&
+    return record->lesson && record->kernel && part_status_from_name(status, &record->status) &&
            parse_best(arena, best, &record->best);
 }
 

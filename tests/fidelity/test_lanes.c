@@ -22,7 +22,7 @@ static void check_row(char *row, uint64_t base)
         lanes |= (uint32_t)(*element != '-') << lane;
         addresses[lane] = *element == '-' ? lane : base + strtoul(element, NULL, 10) * bytes;
     }
-    const unsigned costs[] = {cost_sectors(addresses, lanes, bytes),
+    const unsigned costs[] = {cost_sectors(addresses, lanes),
                               cost_bank_conflicts(addresses, lanes, bytes, false),
                               cost_bank_conflicts(addresses, lanes, bytes, true)};
     for (size_t i = 0; i < COUNT_OF(costs); i++)
