@@ -59,21 +59,13 @@ static void options_go_anywhere_in_either_form(void **state)
     assert_string_equal(before.out, after.out);
 }
 
-static void assert_fits(const char *text)
-{
-    const char *line;
-    for (unsigned n = 1; (line = text_line(test_arena(), text, n)); n++)
-        if (terminal_width(line) > TERMINAL_COLUMNS)
-            test_fail("too wide:\n%s", line);
-}
-
 static void every_command_has_help_and_a_place_in_the_manual(void **state)
 {
     (void)state;
     const char *overview = run_warplings(course, "--help").out, *line;
     const char *manual = test_read(project_path("docs/commands.md"));
     size_t commands = 0;
-    assert_fits(overview);
+    assert_fits_terminal(overview);
     for (unsigned n = 1; (line = text_line(test_arena(), overview, n)); n++) {
         if (strspn(line, " ") != 2)
             continue;
@@ -81,7 +73,7 @@ static void every_command_has_help_and_a_place_in_the_manual(void **state)
         struct run run = run_warplings(test_folder(), "%s --help", name);
         assert_int_equal(run.status, 0);
         assert_contains(run.out, arena_printf(test_arena(), "Usage: warplings %s", name));
-        assert_fits(run.out);
+        assert_fits_terminal(run.out);
         assert_string_equal(run_warplings(course, "help %s", name).out, run.out);
         assert_contains(manual, arena_printf(test_arena(), "`%s", name));
         commands++;

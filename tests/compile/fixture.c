@@ -35,11 +35,6 @@ struct kernel_requests requests_for(const char *names)
     return requests;
 }
 
-const struct source *source_of(const char *text)
-{
-    return source_from_bytes(test_arena(), "test.cu", text, strlen(text));
-}
-
 struct program compile_source(const struct source *source, const char *names, unsigned builds)
 {
     struct kernel_requests requests = requests_for(names);
@@ -55,18 +50,10 @@ struct program compile_text(const char *text, const char *names, unsigned builds
     return compile_source(source_of(text), names, builds);
 }
 
-const char *finding_words(const struct finding *finding)
-{
-    return arena_printf(test_arena(), "%u: %s\n%s\n%s\n%s", finding->line, finding->message,
-                        finding->related ? finding->related : "",
-                        finding->detail ? finding->detail : "",
-                        finding->advice ? finding->advice : "");
-}
-
 void assert_compiled(const struct compiled_kernel *kernel)
 {
     if (kernel->findings.count)
-        test_fail("%s: %s", kernel->request.name, finding_words(&kernel->findings.items[0]));
+        test_fail("%s: %s", kernel->request.name, finding_story(&kernel->findings.items[0]));
     assert_present(kernel->entry);
 }
 
@@ -75,7 +62,7 @@ const struct finding *only_finding(const struct compiled_kernel *kernel)
     const struct finding_list *findings = &kernel->findings;
     if (findings->count != 1)
         test_fail("%s has %zu findings: %s", kernel->request.name, findings->count,
-                  findings->count ? finding_words(&findings->items[findings->count - 1]) : "");
+                  findings->count ? finding_story(&findings->items[findings->count - 1]) : "");
     assert_int_equal(kernel->entry == NULL, findings->items[0].severity == SEVERITY_ERROR);
     return &findings->items[0];
 }

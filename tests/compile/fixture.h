@@ -3,6 +3,7 @@
 #define WARPLINGS_TESTS_COMPILE_FIXTURE_H
 
 #include "compile/compile.h"
+#include "support/grading.h"
 #include "support/support.h"
 
 #define PARAMETERS "const float *in, float *out, unsigned n"
@@ -18,14 +19,11 @@ extern const char clean_file[];
 
 /* `names` is as in "tree_sum complete_sum<256>". */
 struct kernel_requests requests_for(const char *names);
-const struct source *source_of(const char *text);
 struct program compile_source(const struct source *source, const char *names, unsigned builds);
 struct program compile_text(const char *text, const char *names, unsigned builds);
 
 void assert_compiled(const struct compiled_kernel *kernel);
 /* The kernel's only finding. */
 const struct finding *only_finding(const struct compiled_kernel *kernel);
-/* All that a finding says, in one text. */
-const char *finding_words(const struct finding *finding);
 
 #endif

@@ -60,7 +60,7 @@ static void explains_and_spares_the_other_kernel(void **state)
     const char *text = test_replace(clean_file, row->old, row->replacement);
     struct program program = compile_text(text, "tree_sum other", OPTIMIZED_ONLY);
     const struct finding *finding = only_finding(&program.kernels[0]);
-    assert_contains(finding_words(finding), row->words);
+    assert_contains(finding_story(finding), row->words);
     assert_int_equal(finding->severity, SEVERITY_ERROR);
     assert_int_equal(finding->code, row->code);
     assert_int_equal(finding->line, row->line);
@@ -127,7 +127,7 @@ static void blames_only_the_users(void **state)
     const struct file *row = *state;
     struct program program = compile_text(row->text, row->kernels, BOTH_BUILDS);
     const struct finding *finding = only_finding(&program.kernels[0]);
-    assert_contains(finding_words(finding), row->words);
+    assert_contains(finding_story(finding), row->words);
     assert_int_equal(finding->code, row->code);
     assert_int_equal(finding->line, row->line);
     assert_compiled(&program.kernels[1]);

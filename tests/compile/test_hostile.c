@@ -82,7 +82,7 @@ static void is_not_fooled(void **state)
     const char *text = arena_printf(test_arena(), "#define A tree_sum\n%s", with_folder(row->text));
     struct program program = compile_text(text, "tree_sum", DEBUG_ONLY);
     assert_null(program.kernels[0].entry);
-    assert_lacks(finding_words(&program.kernels[0].findings.items[0]), "secret_word");
+    assert_lacks(finding_story(&program.kernels[0].findings.items[0]), "secret_word");
 }
 
 static const struct guard {

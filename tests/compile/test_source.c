@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "compile/source.h"
+#include "support/grading.h"
 #include "support/support.h"
 
 static const char skeleton[] = "#define WIDTH 32\n"
@@ -20,11 +21,6 @@ static const char skeleton[] = "#define WIDTH 32\n"
                                "    sums[0] = helper(WIDTH);\n"
                                "}\n"
                                "extern \"C\" __global__ void second(void) {}\n";
-
-static const struct source *source_of(const char *text)
-{
-    return source_from_bytes(test_arena(), "test.cu", text, strlen(text));
-}
 
 static const struct decoding {
     const char *name, *bytes, *text;

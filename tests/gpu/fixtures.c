@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "gpu/gpu.h"
-#include "report/terminal.h"
 
 void use_mock(const char *scenario)
 {
@@ -57,13 +56,4 @@ double number_at(json_t *document, const char *path)
     if (!json_is_number(json_at(document, path)))
         fail_at(document, path);
     return json_number_value(json_at(document, path));
-}
-
-void assert_fits_terminal(const char *text)
-{
-    const char *line;
-    for (unsigned i = 1; (line = text_line(test_arena(), text, i)); i++) {
-        if (terminal_width(line) > TERMINAL_COLUMNS)
-            test_fail("this line is too wide:\n%s", line);
-    }
 }

@@ -19,7 +19,4 @@ json_t *json_at(json_t *document, const char *path);
 const char *text_at(json_t *document, const char *path);
 double number_at(json_t *document, const char *path);
 
-/* Fails the test if a line is wider than a terminal. */
-void assert_fits_terminal(const char *text);
-
 #endif

@@ -15,12 +15,11 @@ static const char *corpus_kernel(const char *name)
 
 static struct check_request request_for(const char *text)
 {
-    return (struct check_request){
-        .lesson = test_lesson("1"),
-        .source = source_from_bytes(test_arena(), "test.cu", text, strlen(text)),
-        .part = "tree_sum",
-        .device = DEVICE_CPU,
-        .seed = 5};
+    return (struct check_request){.lesson = test_lesson("1"),
+                                  .source = source_of(text),
+                                  .part = "tree_sum",
+                                  .device = DEVICE_CPU,
+                                  .seed = 5};
 }
 
 static struct verdict check(const struct check_request *request)

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "compile/compile.h"
 #include "page.h"
+#include "support/grading.h"
 #include "support/support.h"
 
 enum {
@@ -35,11 +36,6 @@ static const struct lesson *lesson_of(void **state)
     assert_ok(course_open(test_arena(), project_path("."), &course, &err), &err);
     assert_ok(course_lesson(test_arena(), &course, row->name, &lesson, &err), &err);
     return lesson;
-}
-
-static const struct source *source_of(const char *code)
-{
-    return source_from_bytes(test_arena(), "sample.cu", code, strlen(code));
 }
 
 /* The compiler's first complaint, or NULL. */

@@ -15,15 +15,19 @@ const struct lesson *test_lesson(const char *name)
     return lesson;
 }
 
+const struct source *source_of(const char *text)
+{
+    return source_from_bytes(test_arena(), "test.cu", text, strlen(text));
+}
+
 const struct part_verdict *test_grade(const char *lesson, const char *kernel, const char *text)
 {
-    struct check_request request = {
-        .lesson = test_lesson(lesson),
-        .source = source_from_bytes(test_arena(), "test.cu", text, strlen(text)),
-        .part = kernel,
-        .device = DEVICE_CPU,
-        .seed = 1,
-        .judge_untouched = true};
+    struct check_request request = {.lesson = test_lesson(lesson),
+                                    .source = source_of(text),
+                                    .part = kernel,
+                                    .device = DEVICE_CPU,
+                                    .seed = 1,
+                                    .judge_untouched = true};
     struct verdict verdict;
     struct error err;
     assert_ok(grade_check(test_arena(), &request, &verdict, &err), &err);

@@ -5,6 +5,7 @@
 #include "grade/check.h"
 
 const struct lesson *test_lesson(const char *name);
+const struct source *source_of(const char *text); /* as test.cu */
 
 /* One part's verdict, with a fixed seed. */
 const struct part_verdict *test_grade(const char *lesson, const char *kernel, const char *text);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "report/terminal.h"
+
 enum {
     MOST_FILE_BYTES = 1 << 28
 };
@@ -139,6 +141,15 @@ void assert_lacks(const char *text, const char *part)
 {
     if (text && strstr(text, part))
         test_fail("did not expect \"%s\" in:\n%s", part, text);
+}
+
+void assert_fits_terminal(const char *text)
+{
+    const char *line;
+    for (unsigned i = 1; (line = text_line(test_arena(), text, i)); i++) {
+        if (terminal_width(line) > TERMINAL_COLUMNS)
+            test_fail("this line is too wide:\n%s", line);
+    }
 }
 
 int run_rows(const char *group, const void *rows, size_t count, size_t row_size,

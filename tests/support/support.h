@@ -46,6 +46,7 @@ _Noreturn void test_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 #define assert_present(pointer) ((pointer) ? (void)0 : test_fail("%s is NULL", #pointer))
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
+void assert_fits_terminal(const char *text); /* no line is too wide */
 
 /* Runs `test` once for each row of a table whose rows begin with their name. */
 #define RUN_ROWS(rows, test) run_rows(#test, (rows), COUNT_OF(rows), sizeof *(rows), (test))
