@@ -239,8 +239,9 @@ static enum status collect_flow(const struct judging *judging, struct data_flow 
     flow->chains = chains;
     for (size_t i = 0; i < judging->trials.count; i++) {
         const struct trial *trial = &judging->trials.items[i];
-        if (trial->ran[BUILD_DEBUG] && trial->reference_errors[BUILD_DEBUG])
-            return reference_is_broken(judging, trial->reference_errors[BUILD_DEBUG], err);
+        for (unsigned build = 0; build < SIMULATED_BUILDS; build++)
+            if (trial->ran[build] && trial->reference_errors[build])
+                return reference_is_broken(judging, trial->reference_errors[build], err);
         chains[i] = trial->outcomes[BUILD_OPTIMIZED].chain;
         flow->data_steers |= trial->outcomes[BUILD_OPTIMIZED].data_steered;
     }

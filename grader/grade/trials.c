@@ -90,6 +90,24 @@ static bool is_too_costly(const struct round *round, const struct trial *trial, 
            trial->plan.test.n > MOST_SERIAL_ELEMENTS;
 }
 
+/* A kernel with too many steps may be cut off on a large case, and is forgiven that. The runs that
+ * were dropped after it still decide its correctness and its rules, so the cheap ones are made up.
+ */
+static void make_up_dropped(struct round *round)
+{
+    struct trial *first = round->trials->items, *end = first + round->trials->count;
+    for (unsigned build = 0; build < SIMULATED_BUILDS; build++) {
+        for (struct trial *trial = first; trial < end; trial++) {
+            if (trial->ran[build] || !(is_in_first_round(trial) || trial->is_cost_case))
+                continue;
+            arena_free(trial->arenas[build]); /* it may have begun before it was dropped */
+            trial->arenas[build] = NULL;
+            round->tasks[round->count++] = (struct task){trial, build};
+        }
+    }
+    run_round(round);
+}
+
 void trials_run(struct trials *trials)
 {
     struct trial *first = trials->items, *end = first + trials->count;
@@ -108,7 +126,8 @@ void trials_run(struct trials *trials)
                     round.tasks[round.count++] = (struct task){trial, build};
             }
         }
-        run_round(&round);
+        if (!run_round(&round) && round.too_many_steps)
+            make_up_dropped(&round);
     }
     free(round.tasks);
 }

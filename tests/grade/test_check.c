@@ -41,6 +41,55 @@ static void a_tree_takes_exactly_log2_steps(void **state)
                      verdict->part->cost_case.n - verdict->part->cost_case.grid);
 }
 
+/* Its larger cases are cut off as endless, which must not cost it the points for a rule. */
+static void a_serial_kernel_still_meets_its_rules(void **state)
+{
+    (void)state;
+    const struct part_verdict *verdict = test_grade(
+        "2", "pair_sum",
+        "__global__ void pair_sum(const float *in, float *out, unsigned n) {\n"
+        "    extern __shared__ float s[];\n"
+        "    unsigned t = threadIdx.x, i = 2 * blockIdx.x * blockDim.x + t, j = i + blockDim.x;\n"
+        "    s[t] = (i < n ? in[i] : 0.0f) + (j < n ? in[j] : 0.0f);\n"
+        "    __syncthreads();\n"
+        "    float sum = 0;\n"
+        "    for (unsigned k = 0; k < blockDim.x; k++) sum += s[k];\n"
+        "    if (t == 0) out[blockIdx.x] = sum;\n"
+        "}\n");
+    assert_true(verdict->correct && !verdict->steps_hold);
+    assert_int_equal(verdict->findings.count, 1);
+    assert_int_equal(verdict->rule_count, 1);
+    assert_true(verdict->rules[0].holds);
+}
+
+/* A serial kernel's largest cases run in the optimized build alone. */
+static void a_reference_that_breaks_late_is_not_the_students_fault(void **state)
+{
+    (void)state;
+    const char *course = test_folder(),
+               *lesson = path_join(test_arena(), course, "lessons/01-scan");
+    const char *example = project_path("docs/examples/lessons/01-prefix-scan");
+    const char *manifest = test_read(path_join(test_arena(), example, "lesson.yaml"));
+    const char *right = test_read(path_join(test_arena(), example, "reference.cu"));
+    test_write(lesson, "lesson.yaml",
+               test_replace(manifest, "{n: 1024, block: 1024}", "{n: 40001, block: 32}"));
+    test_write(lesson, "reference.cu",
+               test_replace(right, "if (i < n)", "if (i < n || n > 40000)"));
+    test_write(lesson, "skeleton.cu", "");
+    test_write(lesson, "README.md", "# Scan\n");
+    const char *serial = test_write(
+        course, "serial.cu",
+        "__global__ void tile_scan(const float *in, float *out, unsigned n) {\n"
+        "    float sum = 0;\n"
+        "    for (unsigned k = 0, i = blockIdx.x * blockDim.x; k < blockDim.x && i < n; k++, i++)\n"
+        "        if (threadIdx.x == 0) out[i] = sum += in[i];\n"
+        "}\n");
+    struct run run = run_warplings(course, "check 1 --device cpu --file %s",
+                                   text_shell_word(test_arena(), serial));
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "the reference for tile_scan");
+}
+
 static void two_mistakes_get_two_messages(void **state)
 {
     (void)state;
@@ -151,6 +200,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_takes_exactly_log2_steps),
+        cmocka_unit_test(a_serial_kernel_still_meets_its_rules),
+        cmocka_unit_test(a_reference_that_breaks_late_is_not_the_students_fault),
         cmocka_unit_test(two_mistakes_get_two_messages),
         cmocka_unit_test(threads_do_not_change_the_report),
         cmocka_unit_test(the_smallest_case_replays),
