@@ -62,8 +62,6 @@ alu_function *alu_select_fast(const struct ptx_insn *insn);
 #define F64_NAN UINT64_C(0xfff8000000000000)
 #define F64_QUIET_BIT (UINT64_C(1) << 51)
 
-/* The exact value of an f16, f32 or f64. With PTX_FTZ in `flags`, a subnormal is zero. */
-double float_value(uint64_t bits, enum ptx_type type, unsigned flags);
 /* `value` rounded to `type`, then flushed and saturated as `flags` say. NaNs lose their payload. */
 uint64_t float_result(double value, enum ptx_type type, enum ptx_rounding rounding, unsigned flags);
 double float_to_whole(double value, enum ptx_rounding rounding);

@@ -56,4 +56,7 @@ static inline uint64_t f64_bits(double value)
     return bits;
 }
 
+/* The exact value of an f16, f32 or f64. With PTX_FTZ in `flags`, a subnormal is zero. */
+double float_value(uint64_t bits, enum ptx_type type, unsigned flags);
+
 #endif

@@ -1,7 +1,5 @@
 #include "sim/provenance.h"
 
-#include <math.h>
-
 #include "sim/operand.h"
 
 enum {
@@ -42,23 +40,8 @@ static uint32_t later(uint32_t a, uint32_t b)
 
 double provenance_number(enum ptx_type type, uint64_t bits)
 {
-    union {
-        uint64_t bits;
-        uint32_t word;
-        double wide;
-        float single;
-    } value = {.bits = bits};
-    if (type == PTX_F32) {
-        value.word = (uint32_t)bits;
-        return value.single;
-    }
-    if (type == PTX_F64)
-        return value.wide;
-    if (type == PTX_F16) {
-        int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-        double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-        return bits & 0x8000 ? -size : size;
-    }
+    if (type == PTX_F16 || type == PTX_F32 || type == PTX_F64)
+        return float_value(bits, type, 0);
     bits = extend(bits, type);
     return ptx_type_is_signed(type) ? (double)(int64_t)bits : (double)bits;
 }
