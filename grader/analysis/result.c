@@ -91,8 +91,7 @@ size_t result_judge_reduction(const struct evidence *evidence, const struct redu
         const char *outcome =
             right ? "The number is right only by luck, or by a route that hides where it came from."
                   : say(scene, "The kernel gives %.9g, but the %s is %.9g.", reduction->got,
-                        reduction->op == REDUCE_AND ? "logical AND" : reduce_op_name(reduction->op),
-                        reduction->expected);
+                        reduce_op_words(reduction->op), reduction->expected);
         finding->detail = finding->detail ? say(scene, "%s %s", outcome, finding->detail) : outcome;
     }
     free(census.lost);

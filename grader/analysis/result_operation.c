@@ -55,9 +55,8 @@ static struct finding *report_other_combine(struct scene *scene, const struct no
     const char *does = node->kind == NODE_ADD        ? "adds two values"
                        : node->kind == NODE_SUBTRACT ? "subtracts one value from another"
                                                      : "combines two values in some other way";
-    struct finding *finding = report(scene, node,
-                                     say(scene, "this line %s, but the job is the %s", does,
-                                         op == REDUCE_AND ? "logical AND" : reduce_op_name(op)));
+    struct finding *finding = report(
+        scene, node, say(scene, "this line %s, but the job is the %s", does, reduce_op_words(op)));
     finding->advice = op == REDUCE_SUM
                           ? "Check the arithmetic on this line."
                           : "The kernel does not know its operator: let Op::combine do every one.";

@@ -20,6 +20,11 @@ const char *reduce_op_name(enum reduce_op op)
     return operators[op].name;
 }
 
+const char *reduce_op_words(enum reduce_op op)
+{
+    return op == REDUCE_AND ? "logical AND" : operators[op].name;
+}
+
 const char *reduce_op_type(enum reduce_op op)
 {
     return operators[op].type;

@@ -17,8 +17,9 @@ enum reduce_op {
  * mangled name is the `combine` of one. */
 bool reduce_op_is_combine(const char *symbol);
 
-const char *reduce_op_name(enum reduce_op op); /* "sum", "max", "min", "product", "and" */
-const char *reduce_op_type(enum reduce_op op); /* "warplings::Sum", Max, Min, Product, And */
+const char *reduce_op_name(enum reduce_op op);  /* "sum", "max", "min", "product", "and" */
+const char *reduce_op_words(enum reduce_op op); /* after "the" in a sentence */
+const char *reduce_op_type(enum reduce_op op);  /* "warplings::Sum", Max, Min, Product, And */
 float reduce_op_identity(enum reduce_op op);
 
 #endif

@@ -97,7 +97,7 @@ static struct finding *wrong_value(struct gpu_job *job, const struct plan *plan,
     struct arena *arena = job->check->arena;
     const char *what =
         job->part->kind == PART_REDUCE
-            ? arena_printf(arena, "the %s", reduce_op_name(plan->test.op))
+            ? arena_printf(arena, "the %s", reduce_op_words(plan->test.op))
             : arena_printf(arena, "%s[%" PRId64 "]", buffer_name(job, plan, trial->buffer, false),
                            trial->index);
     struct finding *finding =
