@@ -40,6 +40,15 @@ static void write_question(struct buffer *out, const struct invocation *call,
     buffer_putc(out, '\n');
 }
 
+/* "b)" is how a label is shown. */
+static const char *without_closing(struct arena *arena, const char *typed)
+{
+    size_t length = strlen(typed);
+    while (length > 0 && (isspace((unsigned char)typed[length - 1]) || typed[length - 1] == ')'))
+        length--;
+    return arena_copy(arena, typed, length);
+}
+
 /* A letter; or a choice's own words; or its number, unless numbers are what is being asked. */
 static size_t choice_meant(struct arena *arena, const struct question *question, const char *typed)
 {
@@ -65,7 +74,7 @@ static const char *read_answer(struct arena *arena)
     char *line = NULL;
     size_t capacity = 0;
     ssize_t length = getline(&line, &capacity, stdin);
-    while (length > 0 && (isspace((unsigned char)line[length - 1]) || line[length - 1] == ')'))
+    while (length > 0 && isspace((unsigned char)line[length - 1]))
         length--;
     const char *answer = length < 0 ? NULL : arena_copy(arena, line, (size_t)length);
     free(line);
@@ -85,8 +94,11 @@ static bool ask(const struct invocation *call, const struct question *question, 
             puts(typed ? terminal_safe(call->arena, typed) : "");
         if (!typed)
             return false;
+        const char *bare = without_closing(call->arena, typed);
         *choice = choice_meant(call->arena, question, typed);
-        if (*choice == question->choices.count && strcasecmp(typed, "q") == 0)
+        if (*choice == question->choices.count)
+            *choice = choice_meant(call->arena, question, bare);
+        if (*choice == question->choices.count && strcasecmp(bare, "q") == 0)
             return false;
     } while (*choice == question->choices.count);
     return true;

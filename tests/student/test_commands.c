@@ -106,6 +106,17 @@ static void the_quiz_explains_and_keeps_the_score(void **state)
     assert_contains(run_warplings(work.folder, "status").out, score);
 }
 
+static void a_choice_may_end_in_a_parenthesis(void **state)
+{
+    (void)state;
+    struct classwork work = classwork_new();
+    const char *manifest = test_read(path_join(test_arena(), work.lesson->folder, "lesson.yaml"));
+    const char *choice = work.lesson->quiz[0].choices.items[0];
+    test_write(work.lesson->folder, "lesson.yaml", test_replace(manifest, choice, "O(log n)"));
+    assert_contains(take_quiz(&work, "O(log n)\n").out,
+                    arena_printf(test_arena(), "%.20s", work.lesson->quiz[0].replies.items[0]));
+}
+
 static void the_solution_opens_after_a_pass_or_by_force(void **state)
 {
     (void)state;
@@ -178,6 +189,7 @@ int main(void)
         cmocka_unit_test(each_hint_command_gives_one_more),
         cmocka_unit_test(the_hint_for_the_last_finding_comes_first),
         cmocka_unit_test(the_quiz_explains_and_keeps_the_score),
+        cmocka_unit_test(a_choice_may_end_in_a_parenthesis),
         cmocka_unit_test(the_solution_opens_after_a_pass_or_by_force),
         cmocka_unit_test(reset_keeps_every_version),
         cmocka_unit_test(reset_stops_if_it_cannot_back_up),
