@@ -75,6 +75,8 @@ static const struct route disguises[] = {
     {"a raw string in a host function", "void f() { R\"(\n#include \"DIR/secret.cu\"\n)\"; }\n"},
 };
 
+static const char loud_file[] = "#define A tree_sum\n#error secret_word\n";
+
 static void is_not_fooled(void **state)
 {
     const struct route *row = *state;
@@ -82,6 +84,12 @@ static void is_not_fooled(void **state)
     const char *text = arena_printf(test_arena(), "#define A tree_sum\n%s", with_folder(row->text));
     struct program program = compile_text(text, "tree_sum", DEBUG_ONLY);
     assert_null(program.kernels[0].entry);
+    assert_lacks(finding_story(&program.kernels[0].findings.items[0]), "secret_word");
+
+    /* A file that would speak up if it were read, as it does when it is compiled itself. */
+    program = compile_text(loud_file, "tree_sum", DEBUG_ONLY);
+    assert_contains(finding_story(&program.kernels[0].findings.items[0]), "secret_word");
+    program = compile_text(test_replace(text, "secret.cu", "loud.cu"), "tree_sum", DEBUG_ONLY);
     assert_lacks(finding_story(&program.kernels[0].findings.items[0]), "secret_word");
 }
 
@@ -197,6 +205,7 @@ int main(void)
 {
     folder = test_folder();
     test_write(folder, "secret.cu", test_replace(clean_file, "// A note.", "#pragma secret_word"));
+    test_write(folder, "loud.cu", loud_file);
     if (symlink("secret.cu", in_folder("link.h")) != 0 || mkfifo(in_folder("pipe"), 0600) != 0 ||
         chdir(folder) != 0)
         return 1;
