@@ -64,6 +64,7 @@ static const struct result {
      "[6400000]"},
     {"waits_for_earlier_block.cu --kernel k --block 1 --grid 2 --arg in=4,6", "out", "float", 2,
      "[0,4]"},
+    {"grid_sync.cu --kernel rotate --block 2 --grid 2 --arg x=1,2,3,4", "x", "int", 4, "[2,3,4,1]"},
     {"host_function_named_as_macro.cu --kernel k --arg in=4", "out", "float", 1, "[4]"},
 };
 
