@@ -1,8 +1,9 @@
 /* bench_fast.c: times the references of the electives `one-launch` and `softmax` beside CUB and a
  * copy, on their manifests' large cases and by the grader's own method. Every run's result is
- * checked: a sum against the reference's, and a softmax against exact_softmax.cu. It fails if a
- * target is missed. Usage: bench_fast COURSE */
+ * checked: a sum against the reference's, and a softmax against exact_softmax.cu. It fails if an
+ * H100 misses a target. Usage: bench_fast COURSE */
 #include <stdio.h>
+#include <string.h>
 
 #include "course/measure/subject.h"
 #include "fast_rivals.h"
@@ -27,7 +28,7 @@ static const struct target {
     {"register_softmax", 1 << 26, 0.85},
 };
 
-static bool any_missed;
+static bool is_h100, any_missed;
 
 /* A lesson whose reference is ready to run. */
 struct contest {
@@ -97,7 +98,7 @@ static void print_row(const struct timed_kernel *entrant, double rival_us)
     printf("  %-24s %9.2f us %7.3fx", name, entrant->median_us, speed);
     for (const struct target *target = targets; target < targets + COUNT_OF(targets); target++)
         if (text_equal(target->kernel, name) && target->elements == elements) {
-            bool missed = speed < target->speed;
+            bool missed = is_h100 && speed < target->speed;
             printf("   an H100's target is %.2fx%s", target->speed, missed ? ": MISSED" : "");
             any_missed |= missed;
         }
@@ -225,6 +226,7 @@ static enum status run(struct arena *arena, const char *root, struct error *err)
     if (status == STATUS_OK)
         status = open_contest(&rows, &course, "softmax", err);
     if (status == STATUS_OK) {
+        is_h100 = strstr(gpu.card.name, "H100") != NULL;
         printf("%s. Medians from a cold cache, and speeds with the last of each group at 1.\n",
                gpu.card.name);
         status = race_sums(&sums, err);
