@@ -309,7 +309,9 @@ static enum status link_all(struct builder *b)
     struct command_line command = nvcc_command(
         b, "-cudart none -cudadevrt none --no-device-link -Wno-deprecated-gpu-targets "
            "-Xcompiler=-no-pie,-pthread -Xlinker=--wrap=memcpy,--wrap=memmove,--wrap=memset,"
-           "--wrap=memcmp,--wrap=fread,--wrap=fwrite,--wrap=strlen,--wrap=puts,--as-needed -o");
+           "--wrap=memcmp,--wrap=fread,--wrap=fwrite,--wrap=strlen,--wrap=puts,"
+           "--wrap=__isoc99_scanf,--wrap=__isoc99_fscanf,--wrap=__isoc99_sscanf,"
+           "--wrap=__isoc23_scanf,--wrap=__isoc23_fscanf,--wrap=__isoc23_sscanf,--as-needed -o");
     const char *program = in_scratch(b, "program");
     command_add(b->arena, &command, program);
     enum status status = STATUS_OK;

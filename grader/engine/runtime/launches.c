@@ -129,19 +129,20 @@ static bool refuse_launch(struct runtime *rt, enum cuda_error error, const char 
 static bool has_valid_shape(struct runtime *rt, const struct kernel *kernel)
 {
     const uint32_t *grid = rt->call->grid, *block = rt->call->block;
+    enum cuda_error bad_shape = rt->call->flags;
     struct arena *arena = rt->arena;
     double threads = (double)block[0] * block[1] * block[2];
     if (!grid[0] || !grid[1] || !grid[2])
         return refuse_launch(
-            rt, CUDA_INVALID_CONFIGURATION, say_text("the launch fails: it has no blocks"),
+            rt, bad_shape, say_text("the launch fails: it has no blocks"),
             say_text("Round the number of blocks up, as in `(n + threads - 1) / threads`, "
                      "and skip the launch if `n` is 0."));
     if (threads == 0)
-        return refuse_launch(rt, CUDA_INVALID_CONFIGURATION,
+        return refuse_launch(rt, bad_shape,
                              say_text("the launch fails: its blocks have no threads"), NULL);
     if (threads > CARD_BLOCK_THREADS)
         return refuse_launch(
-            rt, CUDA_INVALID_CONFIGURATION,
+            rt, bad_shape,
             say_count(arena, (unsigned long)threads,
                       "the launch fails: it has %1$.0f thread a block, and the most is %2$d",
                       "the launch fails: it has %1$.0f threads a block, and the most is %2$d",
@@ -149,14 +150,14 @@ static bool has_valid_shape(struct runtime *rt, const struct kernel *kernel)
             say_text("Use more blocks of fewer threads, such as 256. The number of blocks "
                      "comes first, as in `<<<blocks, threads>>>`."));
     if (block[2] > CARD_BLOCK_DEPTH)
-        return refuse_launch(rt, CUDA_INVALID_CONFIGURATION,
+        return refuse_launch(rt, bad_shape,
                              say(arena,
                                  "the launch fails: blockDim.z is %1$u, and the most is %2$d",
                                  block[2], CARD_BLOCK_DEPTH),
                              NULL);
     if (grid[0] > INT32_MAX || grid[1] > CARD_GRID_HEIGHT || grid[2] > CARD_GRID_HEIGHT)
         return refuse_launch(
-            rt, CUDA_INVALID_CONFIGURATION,
+            rt, bad_shape,
             say(arena,
                 "the launch fails: its grid is %1$u x %2$u x %3$u, and the most is "
                 "2147483647 x 65535 x 65535",

@@ -352,7 +352,7 @@ static bool is_as_allocated(const struct runtime *rt, const struct unset_deliver
     return true;
 }
 
-/* Before any kernel has written there, it may be a zero that `scanf` has just read. */
+/* Before any kernel has written there, it may be a zero that `std::cin` has just read. */
 static void report_never_set(struct runtime *rt, const struct unset_delivery *delivery,
                              uint64_t address)
 {

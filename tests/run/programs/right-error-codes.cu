@@ -10,13 +10,13 @@ static void show(const char *what, cudaError_t error) {
 int main() {
     int *data, *huge = nullptr, value = 0;
     cudaMalloc(&data, 32 * sizeof(int));
-    fill<<<1, 1025>>>(data); // warning: launch
+    fill<<<1, 32, 49 << 10>>>(data); // warning: launch
     show("sync", cudaDeviceSynchronize());
     show("peek", cudaPeekAtLastError());
     show("get", cudaGetLastError());
     show("get again", cudaGetLastError());
-    fill<<<1, 32, 49 << 10>>>(data); // warning: launch
-    show("shared", cudaGetLastError());
+    fill<<<1, 1025>>>(data); // warning: launch
+    printf("shape: %d\n", cudaGetLastError() == (CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue));
     show("malloc", cudaMalloc(&huge, (size_t)1 << 50)); // warning: failed-call
     show("device", cudaSetDevice(3));                   // warning: failed-call
     show("last", cudaGetLastError());

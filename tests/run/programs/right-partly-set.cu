@@ -1,6 +1,7 @@
 // Copies back more than was computed, and less, but reads only what was.
 #include <cstdio>
 #include <cstring>
+#include <sstream>
 #include <vector>
 
 struct Padded { char tag; double value; int count; };
@@ -55,6 +56,14 @@ int main() {
     cudaDeviceSynchronize();
     memcpy(host.data(), managed, host.size() * sizeof(int));
     memcpy(host.data(), managed + n / 2, host.size() * sizeof(int) / 2);
-    sscanf("0 5", "%d %d", scanned, scanned + 1);
+    std::istringstream("0 5") >> scanned[0] >> scanned[1];
     printf("%d %d\n", managed[n / 2 - 1], scanned[0]);
+
+    // What is scanned may be the very value that unset memory holds here.
+    int *fresh;
+    cudaMalloc(&fresh, bytes);
+    number<<<1, n / 2>>>(fresh);
+    cudaMemcpy(host.data(), fresh, bytes, cudaMemcpyDeviceToHost);
+    sscanf("skip -1 0", "%*s %d %d", &host[n - 1], managed + n - 1);
+    printf("%d %d\n", host[n - 1], managed[n - 1]);
 }

@@ -69,6 +69,8 @@ void __cudaRegisterManagedVar(void **module, void **pointer, char *unused, const
 static struct stand_in_call launch_of(dim3 grid, dim3 block, size_t shared, cudaStream_t stream)
 {
     return (struct stand_in_call){.operation = DO_LAUNCH,
+                                  .flags = CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration
+                                                                  : cudaErrorInvalidValue,
                                   .grid = {grid.x, grid.y, grid.z},
                                   .block = {block.x, block.y, block.z},
                                   .bytes = shared,

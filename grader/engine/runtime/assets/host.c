@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <search.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -288,10 +289,29 @@ WRAP(size_t, fread, (void *to, size_t size, size_t n, FILE *f), (to, size, n, f)
 WRAP(size_t, fwrite, (const void *from, size_t size, size_t n, FILE *f), (from, size, n, f), READS(from, size * n))
 WRAP(size_t, strlen, (const char *text), (text), READS(text, 1))
 WRAP(int, puts, (const char *text), (text), READS(text, 1))
-/* clang-format on */
 
-/* The heap's blocks, as spans in a tree. */
-static void *heap;
+/* A scanned value may look just like unset memory. The headers rename these by C's version. */
+#define WRAP_SCAN(name, parameters, scan) \
+    int __wrap_##name parameters { \
+        va_list targets; \
+        va_start(targets, format); \
+        int count = scan; \
+        va_end(targets); \
+        va_start(targets, format); \
+        for (int i = 0; i < count; i++) \
+            WRITES(va_arg(targets, void *), 1); \
+        va_end(targets); \
+        return count; \
+    }
+#define WRAP_SCANS(prefix) \
+    WRAP_SCAN(prefix##scanf, (const char *format, ...), vscanf(format, targets)) \
+    WRAP_SCAN(prefix##fscanf, (FILE *f, const char *format, ...), vfscanf(f, format, targets)) \
+    WRAP_SCAN(prefix##sscanf, (const char *text, const char *format, ...), vsscanf(text, format, targets))
+WRAP_SCANS(__isoc99_) WRAP_SCANS(__isoc23_)
+    /* clang-format on */
+
+    /* The heap's blocks, as spans in a tree. */
+    static void *heap;
 static const void *lately_freed[MOST_FREED_BLOCKS];
 static size_t freed_count;
 

@@ -35,7 +35,7 @@ enum operation {
     DO_COUNT_MEMORY,
     DO_COPY,
     DO_SET,
-    DO_LAUNCH,
+    DO_LAUNCH,          /* flags: this CUDA's error for a grid or block that no card takes */
     DO_DESCRIBE_KERNEL, /* gives the most threads, and static and most dynamic shared bytes */
     DO_ALLOW_SHARED,
     DO_CREATE_STREAM,
