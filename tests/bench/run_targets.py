@@ -7,7 +7,9 @@ nearly all compiling. The time from the start of `main` to its end follows in br
 then the part of that which was spent in CUDA calls.
 The shorter runs take no longer than the compiler varies, so growth and the gain from more cores
 are judged by the first figure in brackets.
-Exits with 1 if a target is missed. With fewer than 16 cores, that row is left out.
+Sixteen virtual cores are seldom eight times two, so the last line gives what this machine allows:
+the gain from eight separate programs at once, on two cores each.
+Exits with 1 if a target is missed. With fewer than 16 cores, those rows are left out.
 """
 
 import os
@@ -15,6 +17,7 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from cpu_targets import PROGRAM, ROOT, report
@@ -30,9 +33,9 @@ class Run(NamedTuple):
     megabytes: float  # of the largest process, and of the user's program besides
 
 
-def on_cores(cores: int, command: list[str]) -> tuple[float, float, str]:
+def on_cores(cores: int, command: list[str], first: int = 0) -> tuple[float, float, str]:
     """Gives the seconds, the largest process's megabytes and the output."""
-    allowed = ",".join(str(core) for core in sorted(os.sched_getaffinity(0))[:cores])
+    allowed = ",".join(str(core) for core in sorted(os.sched_getaffinity(0))[first:][:cores])
     start = time.monotonic()
     child = subprocess.Popen(["taskset", "-c", allowed, *command], stdout=subprocess.PIPE)
     assert child.stdout
@@ -43,9 +46,9 @@ def on_cores(cores: int, command: list[str]) -> tuple[float, float, str]:
     return time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6, output
 
 
-def run_tree(n: int, cores: int) -> Run:
+def run_tree(n: int, cores: int, first: int = 0) -> Run:
     program = str(ROOT / "tests/bench/tree_program.cu")
-    seconds, megabytes, output = on_cores(cores, [PROGRAM, "run", program, "--", str(n)])
+    seconds, megabytes, output = on_cores(cores, [PROGRAM, "run", program, "--", str(n)], first)
     in_main, in_calls, own_megabytes = (float(word) for word in output.split())
     return Run(seconds, in_main, in_calls, megabytes + own_megabytes)
 
@@ -58,6 +61,15 @@ def compiling_aside(n: int, cores: int, runs: int) -> Run:
         statistics.median(large.in_calls for large, _ in pairs),
         max(large.megabytes for large, _ in pairs),
     )
+
+
+def calls_side_by_side(n: int, runs: int) -> float:
+    with ThreadPoolExecutor(8) as pool:
+        return statistics.median(
+            run.in_calls
+            for _ in range(runs)
+            for run in pool.map(lambda first: run_tree(n, 2, first), range(0, 16, 2))
+        )
 
 
 def first_release(program: str, runs: int) -> float:
@@ -103,6 +115,8 @@ def main() -> int:
             figure = f"{times(wide)}; {ratios(on_two, wide)} as fast as on 2, target 6x"
             is_met = on_two.in_main >= 6 * wide.in_main
             met.append(report(f"{name} elements, 16 cores", figure, is_met))
+        gain = 8 * large.in_calls / calls_side_by_side(10 * 2**22, runs)
+        print(f"Eight programs at once get through their CUDA calls {gain:.1f}x as fast as one.")
     return 0 if all(met) else 1
 
 
