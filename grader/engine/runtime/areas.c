@@ -23,15 +23,14 @@ static bool is_in_window(const struct area *area)
     return area->kind == AREA_MANAGED || area->kind == AREA_PINNED;
 }
 
-/* The unused addresses on each side of it, which catch an index that is out of bounds. */
-static uint64_t margin(const struct area *area)
+uint64_t area_margin(const struct area *area)
 {
     return is_in_window(area) ? align_up(area->bytes + 1, ALIGNMENT) : 0;
 }
 
 static uint64_t key_of(const struct runtime *rt, const struct areas *list, const struct area *area)
 {
-    return list == &rt->on_host ? area->address - margin(area)
+    return list == &rt->on_host ? area->address - area_margin(area)
                                 : area->device_address - (UINT64_C(1) << NEAR_DEVICE_SHIFT);
 }
 
@@ -72,7 +71,7 @@ static void remove_from_host(struct runtime *rt, size_t first, size_t end)
 
 static uint64_t area_end(const struct area *area)
 {
-    return area->address + area->bytes + margin(area);
+    return area->address + area->bytes + area_margin(area);
 }
 
 struct area *area_at(const struct runtime *rt, uint64_t address)
@@ -185,7 +184,7 @@ static uint64_t find_room(struct runtime *rt, uint64_t bytes)
 
 static struct area *allocate_in_window(struct runtime *rt, enum area_kind kind, uint64_t bytes)
 {
-    uint64_t side = margin(&(struct area){.kind = kind, .bytes = bytes});
+    uint64_t side = area_margin(&(struct area){.kind = kind, .bytes = bytes});
     uint64_t start = open_window(rt) ? find_room(rt, bytes + 2 * side) : 0;
     uint32_t region =
         start ? sim_allocate_in(rt->sim, bytes, rt->window + (start + side - rt->program_window))
@@ -246,6 +245,7 @@ void do_allocate(struct runtime *rt)
     area->unpadded_bytes = rt->call->other < bytes ? rt->call->other : 0;
     if (area->kind == AREA_MANAGED)
         unset_keep_pristine(rt, area);
+    rt->reply.rewatch |= host_can_use(area);
     rt->reply.values[0] = area->address;
 }
 

@@ -20,6 +20,21 @@ static bool is_watched(const struct runtime *rt, const struct outstanding *use)
            !host_comes_after(rt, &use->step);
 }
 
+static void watch_margins(const struct runtime *rt, struct spans watches[2])
+{
+    enum {
+        MOST_AREAS = 64 /* or a list of managed nodes would take quadratic time to build */
+    };
+    for (size_t i = 0; i < rt->on_host.count && i < MOST_AREAS; i++) {
+        const struct area *area = rt->on_host.items[i];
+        uint64_t margin = area_margin(area), end = area->address + area->bytes;
+        for (size_t how = 0; how < 2 && !area->freed_at && !area->was_overrun; how++) {
+            spans_add(&watches[how], area->address - margin, area->address);
+            spans_add(&watches[how], end, end + margin);
+        }
+    }
+}
+
 void host_list_watches(const struct runtime *rt, struct spans watches[2])
 {
     for (const struct stream *stream = rt->streams; stream != rt->streams + rt->stream_count;
@@ -43,6 +58,7 @@ void host_list_watches(const struct runtime *rt, struct spans watches[2])
         for (size_t how = 0; how < 2 && area->is_shadow_watched; how++)
             spans_add(&watches[how], area->shadow, area->shadow + area->bytes);
     }
+    watch_margins(rt, watches);
     unset_list_watches(rt, watches);
     spans_sort(&watches[HOST_READS]);
     spans_sort(&watches[HOST_WRITES]);
@@ -140,6 +156,26 @@ static void report_freed(struct runtime *rt, const struct area *area, bool write
             rt->lately_freed[i] = NULL;
 }
 
+static bool overruns(const struct area *area, uint64_t start, uint64_t end)
+{
+    return area_margin(area) && !area->was_overrun &&
+           (start < area->address || end > area->address + area->bytes);
+}
+
+static void report_overrun(struct runtime *rt, struct area *area, uint64_t start, bool writes)
+{
+    area->was_overrun = rt->reply.rewatch = true;
+    const char *message = start < area->address
+                              ? (writes ? say_text("the host writes before the start of a buffer")
+                                        : say_text("the host reads before the start of a buffer"))
+                              : (writes ? say_text("the host writes past the end of a buffer")
+                                        : say_text("the host reads past the end of a buffer"));
+    struct finding *finding = runtime_report(rt, FINDING_OUT_OF_BOUNDS, CAUSE_NONE, message);
+    area_relate(rt, finding, area);
+    finding->advice = say_text("Check this line's index, and the allocation's size. That is in "
+                               "bytes: the number of elements times the size of one.");
+}
+
 static const char *tell_early(struct runtime *rt, const struct outstanding *use, bool writes,
                               const char *element)
 {
@@ -212,7 +248,7 @@ void do_host_access(struct runtime *rt)
 {
     uint64_t start = rt->call->address, end = start + rt->call->bytes;
     bool writes = rt->call->flags & HOST_WRITES;
-    const struct area *area = area_at(rt, start);
+    struct area *area = area_at(rt, start);
     struct area *variable = area ? NULL : area_of_shadow(rt, start);
     if (variable && variable->is_shadow_watched) {
         use_shadow(rt, variable, writes);
@@ -223,6 +259,8 @@ void do_host_access(struct runtime *rt)
     } else if (area && start >= FIRST_DEVICE_ADDRESS) {
         report_device_pointer(rt, area, writes);
     } else if (start < FIRST_DEVICE_ADDRESS) {
+        if (area && overruns(area, start, end))
+            report_overrun(rt, area, start, writes);
         check_outstanding(rt, start, end, writes);
         if (writes)
             unset_host_wrote(rt, start, end);

@@ -44,6 +44,7 @@ struct area {
     bool was_reset;       /* cudaDeviceReset freed it */
     bool is_mapped;       /* a mirror that kernels may be using */
     bool is_marked_unset; /* managed memory that the host had not written to by some launch */
+    bool was_overrun;     /* by the host, which has been told */
     /* Copies and memsets into it, and the first of them if that began at its start. */
     unsigned fill_count;
     uint64_t filled_bytes;
@@ -236,6 +237,8 @@ void runtime_settle_failures(struct runtime *rt);
 enum status areas_begin(struct runtime *rt, struct error *err);
 void areas_end(struct runtime *rt);
 struct area *area_at(const struct runtime *rt, uint64_t address); /* or near it; perhaps freed */
+/* The unused addresses on each side of it, which catch an index that is out of bounds. */
+uint64_t area_margin(const struct area *area);
 uint64_t area_offset(const struct area *area, uint64_t address);
 struct area *area_of_shadow(const struct runtime *rt, uint64_t address);
 uint64_t areas_translate(const void *self, uint64_t address);
