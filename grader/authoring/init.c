@@ -8,17 +8,11 @@
 #include "student/exercise.h"
 #include "student/origin.h"
 
-static enum status this_program(struct arena *arena, const char **path, struct error *err)
-{
-    *path = path_resolved(arena, "/proc/self/exe");
-    return *path ? STATUS_OK : error_from_errno(err, "cannot find this program's own file");
-}
-
 enum status init_bundled_course(struct arena *arena, struct course *out, struct error *err)
 {
     static const char *const places[] = {"../share/warplings", "../..", "../../.."};
-    const char *program = "";
-    enum status status = this_program(arena, &program, err);
+    const char *program;
+    enum status status = path_of_program(arena, &program, err);
     if (status != STATUS_OK)
         return status;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -94,11 +88,11 @@ static enum status copy_course(struct arena *arena, const struct course *from, c
 /* A link left by an earlier installation is replaced; a program that was built there is not. */
 static enum status link_program(struct arena *arena, const char *folder, struct error *err)
 {
-    const char *link = path_join(arena, folder, ORIGIN_PROGRAM_LINK), *program = "";
+    const char *link = path_join(arena, folder, ORIGIN_PROGRAM_LINK), *program;
     struct stat info = {0};
     if (lstat(link, &info) == 0 && !S_ISLNK(info.st_mode))
         return STATUS_OK;
-    enum status status = this_program(arena, &program, err);
+    enum status status = path_of_program(arena, &program, err);
     if (status == STATUS_OK)
         status = folder_make(path_folder(arena, link), err);
     if (status != STATUS_OK)

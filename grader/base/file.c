@@ -348,10 +348,19 @@ char *path_resolved(struct arena *arena, const char *path)
     return realpath(path, resolved) ? arena_strdup(arena, resolved) : NULL;
 }
 
+enum status path_of_program(struct arena *arena, const char **out, struct error *err)
+{
+    const char *path = path_resolved(arena, "/proc/self/exe");
+    *out = path ? path : "warplings";
+    return path ? STATUS_OK : error_from_errno(err, "cannot find this program's own file");
+}
+
 char *path_installed(struct arena *arena, const char *name)
 {
-    const char *program = path_resolved(arena, "/proc/self/exe");
-    const char *top = path_folder(arena, path_folder(arena, program ? program : "."));
+    const char *program;
+    struct error ignored;
+    path_of_program(arena, &program, &ignored);
+    const char *top = path_folder(arena, path_folder(arena, program));
     return path_join(arena, path_join(arena, top, "lib/warplings"), name);
 }
 

@@ -58,6 +58,8 @@ char *path_folder(struct arena *arena, const char *path);
 /* The absolute path, with links followed; or NULL, and errno says why. */
 char *path_resolved(struct arena *arena, const char *path);
 
+/* The running program's own file. On failure, its bare name. */
+enum status path_of_program(struct arena *arena, const char **out, struct error *err);
 /* Where lib/warplings/NAME lies for this program, installed or in a build folder. */
 char *path_installed(struct arena *arena, const char *name);
 /* `path` relative to the current folder if it lies below it, else unchanged. */

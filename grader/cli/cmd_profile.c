@@ -33,11 +33,11 @@ static enum status read_request(struct invocation *call, struct profile_request 
         status = cli_number(call, "block", 1, PLAN_MOST_THREADS, &block);
     if (status == STATUS_OK)
         status = cli_subject(call, &course, &request->subject);
+    const char *self;
+    if (status == STATUS_OK)
+        status = path_of_program(arena, &self, &call->error);
     if (status != STATUS_OK)
         return status;
-    const char *self = path_resolved(arena, "/proc/self/exe");
-    if (!self)
-        return error_from_errno(&call->error, "cannot find this program's own file");
     const char **replay = ARENA_ARRAY(arena, const char *, 3);
     replay[0] = path_for_display(arena, self);
     if (replay[0] == path_name(replay[0]))

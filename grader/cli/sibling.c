@@ -18,9 +18,10 @@ static bool is_newer(const char *path, const char *other)
 enum status cli_find_sibling(struct invocation *call, const char *notice, char **path)
 {
     struct arena *arena = call->arena;
-    const char *program = path_resolved(arena, "/proc/self/exe");
-    if (!program)
-        return error_set(&call->error, STATUS_SYSTEM, "cannot find this program's own file");
+    const char *program;
+    enum status status = path_of_program(arena, &program, &call->error);
+    if (status != STATUS_OK)
+        return status;
     char *bin = path_folder(arena, program), *top = path_folder(arena, bin);
     char *goal = arena_strdup(arena, call->command->name);
     *path = arena_printf(arena, "%s/warplings-%s", bin, goal);

@@ -83,8 +83,10 @@ const char *teaching_absolute(struct invocation *call, const char *path)
 
 const char *teaching_program(struct invocation *call)
 {
-    const char *program = path_resolved(call->arena, "/proc/self/exe");
-    return program ? program : "warplings";
+    const char *program;
+    struct error ignored; /* the name will do in advice */
+    path_of_program(call->arena, &program, &ignored);
+    return program;
 }
 
 enum exit_status teaching_publish(struct invocation *call, struct gradebook *book,

@@ -58,8 +58,7 @@ static const char *resolved(const char *path)
 
 static void *load_from_anywhere(const char **root)
 {
-    const char *program_folder = path_folder(found.arena, resolved("/proc/self/exe"));
-    const char *roots[] = {path_join(found.arena, program_folder, "../lib/warplings/cuda"),
+    const char *roots[] = {path_installed(found.arena, "cuda"),
                            WARPLINGS_CUDA_ROOT,
                            getenv("CUDA_HOME"),
                            getenv("CUDA_PATH"),
