@@ -6,6 +6,7 @@
 #include "authoring/page.h"
 #include "authoring/translate_page.h"
 #include "course/manifest/manifest.h"
+#include "course/measure/experiments.h"
 #include "engine/source/source.h"
 
 /* What one of a lesson's two translation files is made from. */
@@ -71,6 +72,17 @@ static enum status want_texts(struct translator *t)
         *ARENA_PUSH(t->arena, t->figures.items, t->figures.count) = titles.items[i].key;
         want_text(t, "figures/figures.yaml", titles.items[i].text);
     }
+    return status;
+}
+
+static enum status want_captions(struct translator *t)
+{
+    struct experiments experiments;
+    enum status status = experiments_load(t->arena, t->lesson, &experiments, t->err);
+    for (size_t i = 0; i < experiments.count; i++)
+        want_text(t,
+                  path_join(t->arena, "experiments", path_name(experiments.items[i].source->path)),
+                  experiments.items[i].caption);
     return status;
 }
 
@@ -189,6 +201,8 @@ static enum status translate_in_folder(struct translator *t)
                                              &t->open.page, &t->wanted);
     if (status == STATUS_OK)
         status = want_texts(t);
+    if (status == STATUS_OK)
+        status = want_captions(t);
     if (status == STATUS_OK)
         status = want_comments(t, &t->open, t->lesson->skeleton, "skeleton.cu");
     if (status == STATUS_OK)

@@ -24,7 +24,7 @@ void phrases_add(struct arena *arena, struct phrases *phrases, const char *key, 
 struct translation {
     const char *page;        /* the hash of the English page that was translated, or NULL */
     struct phrases headings; /* of that page */
-    struct phrases texts;    /* of the manifest and the figures */
+    struct phrases texts;    /* of the manifest, the figures and the experiments */
     struct phrases code;     /* whole files with translated comments, by the hash of the English */
 };
 

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
+#include "engine/source/comment.h"
 #include "student/clone.h"
 #include "student/progress_file.h"
 
@@ -39,21 +41,40 @@ enum status exercise_load(struct arena *arena, const struct lesson *lesson,
     return source_load(arena, path_for_display(arena, lesson->exercise), out, err);
 }
 
+static const char *plain_text(struct arena *arena, const struct bytes *file)
+{
+    const char *text = encoding_to_utf8(arena, file->data, file->size);
+    return text ? text : "";
+}
+
+bool exercise_translate(struct arena *arena, const struct lesson *lesson, struct bytes *work)
+{
+    struct bytes english, wanted, other;
+    struct error ignored;
+    /* Languages differ only in comments, so work that has been begun needs none of them loaded. */
+    if (lesson_skeleton(arena, lesson, LANGUAGE_ENGLISH, &english, &ignored) != STATUS_OK ||
+        !text_equal(comments_removed(arena, plain_text(arena, work), "//"),
+                    comments_removed(arena, plain_text(arena, &english), "//")) ||
+        lesson_skeleton(arena, lesson, lesson->language, &wanted, &ignored) != STATUS_OK ||
+        same_bytes(work, &wanted))
+        return false;
+    for (const struct language *each = all_languages; each->code; each++) {
+        if (each != lesson->language &&
+            lesson_skeleton(arena, lesson, each, &other, &ignored) == STATUS_OK &&
+            same_bytes(work, &other)) {
+            *work = wanted;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool exercise_awaits_translation(struct arena *arena, const struct lesson *lesson)
 {
-    struct bytes work, skeleton;
+    struct bytes work;
     struct error ignored;
-    bool is_skeleton = false;
-    if (file_read(arena, lesson->exercise, SOURCE_MOST_BYTES, &work, &ignored) != STATUS_OK)
-        return false;
-    for (const struct language *language = all_languages; language->code; language++) {
-        bool is_same = lesson_skeleton(arena, lesson, language, &skeleton, &ignored) == STATUS_OK &&
-                       same_bytes(&work, &skeleton);
-        if (is_same && language == lesson->language)
-            return false;
-        is_skeleton |= is_same;
-    }
-    return is_skeleton;
+    return file_read(arena, lesson->exercise, SOURCE_MOST_BYTES, &work, &ignored) == STATUS_OK &&
+           exercise_translate(arena, lesson, &work);
 }
 
 /* How many of a skeleton's lines the work still has, which tells what language it was begun in. */
@@ -109,7 +130,7 @@ enum status exercise_reset(struct arena *arena, const struct course *course,
         return status;
     if (same_bytes(&work, &skeleton))
         return STATUS_OK;
-    if (!exercise_awaits_translation(arena, lesson))
+    if (!exercise_translate(arena, lesson, &work))
         status = back_up(arena, course, lesson, &work, backup, err);
     if (status == STATUS_OK)
         status = file_write(lesson->exercise, skeleton.data, skeleton.size, err);
@@ -136,6 +157,36 @@ static bool has_changed(const struct edition *edition)
     return !edition->base.data || !same_bytes(&edition->base, &edition->skeleton);
 }
 
+/* A translation that is outdated, or can no longer be read, leaves the skeleton in English. That is
+ * no reason to change a comment whose English is as it was. */
+static void keep_translated_comments(struct arena *arena, const struct course *course,
+                                     const struct lesson *lesson, const struct edition *english,
+                                     struct edition *edition)
+{
+    const char *earlier = NULL, *translated = NULL;
+    if (!has_changed(english)) {
+        edition->skeleton = edition->base;
+    } else if (english->base.data && !same_bytes(&edition->base, &english->base)) {
+        earlier = plain_text(arena, &english->base);
+        translated = plain_text(arena, &edition->base);
+    } else { /* after a plain `git pull`, only Git has the English that was translated */
+        struct phrases code =
+            translation_load(arena, lesson->folder, TRANSLATION_OF_LESSON, edition->language).code;
+        struct string_list history = code.count
+                                         ? clone_history(arena, course->root, lesson->skeleton)
+                                         : (struct string_list){0};
+        for (size_t i = 0; !translated && i < history.count; i++) {
+            earlier = history.items[i];
+            translated = phrases_find(&code, hash_bytes(earlier, strlen(earlier)).hex);
+        }
+    }
+    if (!translated)
+        return;
+    const char *text =
+        comments_carried(arena, plain_text(arena, &english->skeleton), earlier, translated);
+    edition->skeleton = (struct bytes){arena_strdup(arena, text), strlen(text)};
+}
+
 /* A language that has no base of its own had the English skeleton. */
 static enum status load_editions(struct arena *arena, const struct course *course,
                                  const struct lesson *lesson, struct editions *out,
@@ -151,10 +202,9 @@ static enum status load_editions(struct arena *arena, const struct course *cours
         status = lesson_skeleton(arena, lesson, each, &edition.skeleton, err);
         if (status == STATUS_OK && file_exists(edition.base_path))
             status = file_read(arena, edition.base_path, SOURCE_MOST_BYTES, &edition.base, err);
-        /* A translation that can no longer be read is no reason to change anyone's comments. */
-        if (status == STATUS_OK && out->count && !has_changed(out->items) &&
-            same_bytes(&edition.skeleton, &out->items[0].skeleton))
-            edition.skeleton = edition.base;
+        if (status == STATUS_OK && out->count &&
+            same_bytes(&edition.skeleton, &out->items->skeleton))
+            keep_translated_comments(arena, course, lesson, out->items, &edition);
         *ARENA_PUSH(arena, out->items, out->count) = edition;
     }
     return status;

@@ -12,7 +12,9 @@ enum status exercise_ensure(struct arena *arena, const struct lesson *lesson, st
 enum status exercise_load(struct arena *arena, const struct lesson *lesson,
                           const struct source **out, struct error *err);
 
-/* Whether the working copy is still a skeleton, but not the one in the lesson's language. */
+/* If `work` is still a skeleton, but not the one in the lesson's language, makes it that one. */
+bool exercise_translate(struct arena *arena, const struct lesson *lesson, struct bytes *work);
+/* Whether that is so of the working copy. */
 bool exercise_awaits_translation(struct arena *arena, const struct lesson *lesson);
 
 /* The skeleton in the lesson's language, if the working copy's comments are not; else NULL. */

@@ -18,6 +18,8 @@ void api_put_file(struct request *request, struct reply *reply);
 void api_versions(struct request *request, struct reply *reply);
 void api_version(struct request *request, struct reply *reply);
 void api_reset(struct request *request, struct reply *reply);
+/* The text that the page shows, so that lines agree. An instructor's visit makes no file. */
+enum status work_load(struct request *request, const struct source **out);
 /* A file of the workspace's .warplings/, which the caller releases; NULL if it cannot be read. */
 json_t *state_read(struct arena *arena, const struct course *course, const char *name);
 

@@ -11,7 +11,6 @@
 #include "classroom/json_file.h"
 #include "course/grade/check.h"
 #include "student/debugger/debugger.h"
-#include "student/exercise.h"
 #include "student/progress_file.h"
 #include "student/study.h"
 #include "student/tutor/tutor.h"
@@ -23,22 +22,6 @@ enum {
     MOST_COMMANDS = 64,
     SECONDS_A_DAY = 24 * 60 * 60,
 };
-
-/* The text that the page shows, so that lines agree. An instructor's visit makes no file. */
-static enum status load_work(struct request *request, const struct source **out)
-{
-    struct arena *arena = request->arena;
-    const struct lesson *lesson = request->lesson;
-    struct bytes text;
-    if (file_exists(lesson->exercise) ? !exercise_awaits_translation(arena, lesson)
-                                      : !request->visits)
-        return exercise_load(arena, lesson, out, &request->error);
-    enum status status = lesson_skeleton(arena, lesson, lesson->language, &text, &request->error);
-    if (status == STATUS_OK)
-        *out = source_from_bytes(arena, path_for_display(arena, lesson->exercise), text.data,
-                                 text.size);
-    return status;
-}
 
 static enum status read_seed(struct request *request, uint64_t *out)
 {
@@ -69,7 +52,7 @@ static enum status read_check(struct request *request, struct check_request *che
         check->debug_command = arena_printf(request->arena, "warplings debug %s", key);
     }
     enum status status = read_seed(request, &check->seed);
-    return status == STATUS_OK ? load_work(request, &check->source) : status;
+    return status == STATUS_OK ? work_load(request, &check->source) : status;
 }
 
 static void keep_first_pass(struct request *request, const struct verdict *verdict)
@@ -154,7 +137,7 @@ void api_ask(struct request *request, struct reply *reply)
                      say(request->arena, "The value of `%s` has the wrong type.", "question"));
         return;
     }
-    if (reply_failed(reply, request, load_work(request, &asking.source)))
+    if (reply_failed(reply, request, work_load(request, &asking.source)))
         return;
     bool has_model = tutor_model_from_environment(&model);
     asking.model = has_model && count_model_calls(request, 1) ? &model : NULL;
@@ -205,7 +188,7 @@ void api_debug(struct request *request, struct reply *reply)
         reply_failed(reply, request,
                      session.kernel
                          ? example_read(request, (uint64_t)json_integer_value(number), &example)
-                         : load_work(request, &session.source)) ||
+                         : work_load(request, &session.source)) ||
         reply_failed(reply, request,
                      debugger_open(request->arena, &session, &debugger, &request->error)))
         return;

@@ -79,14 +79,26 @@ static enum status read_work(struct request *request, struct bytes *out)
 
 /* An untouched skeleton is shown in the request's language. Its ETag stays that of the file, so a
  * change of language is never a conflict. */
-static const struct bytes *as_shown(struct request *request, const struct bytes *work)
+static const struct bytes *as_shown(struct request *request, struct bytes *work)
 {
-    const struct lesson *lesson = request->lesson;
-    struct bytes *skeleton = ARENA_NEW(request->arena, struct bytes);
-    bool is_translated = exercise_awaits_translation(request->arena, lesson) &&
-                         lesson_skeleton(request->arena, lesson, lesson->language, skeleton,
-                                         &request->error) == STATUS_OK;
-    return is_translated ? skeleton : work;
+    exercise_translate(request->arena, request->lesson, work);
+    return work;
+}
+
+enum status work_load(struct request *request, const struct source **out)
+{
+    struct arena *arena = request->arena;
+    struct bytes work;
+    enum status status =
+        request->visits ? STATUS_OK : exercise_ensure(arena, request->lesson, &request->error);
+    if (status == STATUS_OK)
+        status = read_work(request, &work);
+    if (status != STATUS_OK)
+        return status;
+    const struct bytes *shown = as_shown(request, &work);
+    *out = source_from_bytes(arena, path_for_display(arena, request->lesson->exercise), shown->data,
+                             shown->size);
+    return STATUS_OK;
 }
 
 static void set_etag(struct reply *reply, const struct bytes *work)
@@ -140,7 +152,7 @@ void api_get_file(struct request *request, struct reply *reply)
         reply_text(request, as_shown(request, &work), reply);
 }
 
-static json_t *work_json(struct request *request, const struct bytes *work, struct reply *reply)
+static json_t *work_json(struct request *request, struct bytes *work, struct reply *reply)
 {
     const char *text;
     set_etag(reply, work);

@@ -125,6 +125,18 @@ static const struct row {
      "ru update --course ../theirs; cd ../mine\n"
      "has 'Новое начало' $X; has 'TODO: Ещё' $X; has 42 $X; lacks opening $X\n"
      "cd ../theirs; has 'A new opening' $X; has 'TODO: More' $X; has 42 $X; lacks начало $X"},
+    {"updates that were not translated",
+     "ru init ../mine --course .; work ../mine; sed -i 's/The opening/A new opening/' "
+     "$L/skeleton.cu\n"
+     "ru update --course ../mine; has 'A new opening' ../mine/$X; has 'Первая часть' ../mine/$X\n"
+     "echo '// The end.' >>$L/skeleton.cu; ru update --course ../mine\n"
+     "has 'The end' ../mine/$X; has 'Первая часть' ../mine/$X\n"
+     "mend; ru update --course ../mine; cd ../mine; has 'Новое начало' $X; has 42 $X"},
+    {"an update after a pull that was not translated",
+     "git init -q; commit; git clone -q . ../mine; ru reset 1 --course ../mine\n"
+     "sed -i 's/^}$/    out[0] = 0; \\/\\/ For now.\\n}/' $L/skeleton.cu\n"
+     "commit; cd ../mine; git pull -q; w update\n"
+     "has 'For now' $X; has Начало $X; has 'Сложите их' $X"},
     {"an update that brings a later format",
      "ru init ../mine --course .; work ../mine; cp ../mine/$X before\n"
      "sed -i 's/\"format\": 1/\"format\": 2/' $L/lesson.ru.json\n"

@@ -1,13 +1,11 @@
 /* A file of the corpus or of a lesson's mistakes/ gets the same verdict in every language, with no
  * English sentence in it. One in twelve is tried, or all with WARPLINGS_ALL_VERDICTS set. */
-#include "support/support.h"
-
 #include <glob.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/language.h"
+#include "english.h"
 
 enum {
     SAMPLE_STRIDE = 12
@@ -21,43 +19,10 @@ static struct row *rows;
 static size_t row_count;
 static const char *course;
 
-/* Each match of `pattern`, one a line; what is left of the text goes to `rest`. */
-static const char *matches(const char *text, const char *pattern, const char **rest)
-{
-    regex_t regex;
-    assert_int_equal(regcomp(&regex, pattern, REG_EXTENDED), 0);
-    const char *found = "", *left = "";
-    for (regmatch_t at; regexec(&regex, text, 1, &at, 0) == 0; text += at.rm_eo) {
-        found = arena_printf(test_arena(), "%s%.*s\n", found, (int)(at.rm_eo - at.rm_so),
-                             text + at.rm_so);
-        left = arena_printf(test_arena(), "%s%.*s~", left, (int)at.rm_so, text);
-    }
-    regfree(&regex);
-    if (rest)
-        *rest = arena_printf(test_arena(), "%s%s", left, text);
-    return found;
-}
-
 /* The places, and the codes that end headlines. */
 static const char *facts(const char *verdict)
 {
     return matches(verdict, "[.]cu:[0-9]+|\\[[a-z-]{4,}]\n", NULL);
-}
-
-/* Sentences are told by their small words, outside of code, commands and the marks for editors. */
-static const char *english_in(const char *verdict, bool has_english_page)
-{
-    const char *prose;
-    matches(
-        verdict,
-        "\n +[0-9]+ [|][^\n]*|`[^`]*`|[^ ]*warplings [^\n]*|: (error|warning|note):|[a-z]+[ \n]+=",
-        &prose);
-    if (has_english_page) /* its title and its headings */
-        matches(prose + strcspn(prose, "\n"), "«[^»]*»|“[^”]*”|\"[^\"]*\"", &prose);
-    return matches(prose,
-                   "[ \n]([Tt]he|[Tt]his|[Ii]t|is|are|has|of|to|with|not|no|your|only|at|by|that|"
-                   "[Tt]hreads?|[Bb]locks?|steps?|errors?|lines?|elements?|Next|See)[ \n:.,][^\n]*",
-                   NULL);
 }
 
 static struct run check(const struct row *row, const struct language *language)

@@ -1,9 +1,9 @@
 #include "course/measure/ladder.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/say.h"
+#include "course/measure/experiments.h"
 #include "course/reduce/reduce.h"
 
 enum {
@@ -97,16 +97,14 @@ static enum status enter_lesson(struct ladder *ladder, size_t index, struct erro
 }
 
 static enum status enter_experiment(struct ladder *ladder, const struct lesson *lesson,
-                                    const struct part *model, const char *path, struct error *err)
+                                    const struct part *model, const struct experiment *experiment,
+                                    struct error *err)
 {
     struct arena *arena = ladder->arena;
-    const struct source *source = NULL;
-    enum status status = source_load(arena, path, &source, err);
-    if (status != STATUS_OK)
-        return status;
-    const char *line = text_line(arena, source->text, 1);
+    const struct source *source = experiment->source;
+    /* A copy, since its address tells the files apart. */
     const char *caption =
-        line && text_starts_with(line, "//") ? line + strspn(line, "/ ") : path_name(path);
+        arena_strdup(arena, translation_text(&lesson->translation, experiment->caption));
     struct gpu_build **build = ARENA_NEW(arena, struct gpu_build *);
     struct string_list names = source_kernel_names(arena, source);
     size_t first = ladder->count;
@@ -123,19 +121,16 @@ static enum status enter_experiment(struct ladder *ladder, const struct lesson *
 static enum status enter_experiments(struct ladder *ladder, const struct lesson *lesson,
                                      struct error *err)
 {
-    const char *folder = path_join(ladder->arena, lesson->folder, "experiments");
     size_t model = 0;
     while (model < lesson->part_count && !is_on_ladder(&lesson->parts[model]))
         model++;
-    if (model == lesson->part_count || !folder_exists(folder))
+    if (model == lesson->part_count)
         return STATUS_OK;
-    struct string_list files = {0};
-    enum status status = folder_list(ladder->arena, folder, &files, err);
-    for (size_t i = 0; i < files.count && status == STATUS_OK; i++) {
-        if (text_ends_with(files.items[i], ".cu"))
-            status = enter_experiment(ladder, lesson, &lesson->parts[model],
-                                      path_join(ladder->arena, folder, files.items[i]), err);
-    }
+    struct experiments experiments;
+    enum status status = experiments_load(ladder->arena, lesson, &experiments, err);
+    for (size_t i = 0; i < experiments.count && status == STATUS_OK; i++)
+        status =
+            enter_experiment(ladder, lesson, &lesson->parts[model], &experiments.items[i], err);
     return status;
 }
 

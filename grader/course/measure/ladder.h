@@ -1,7 +1,4 @@
-/* ladder.h: every reduction of a course, timed side by side on one input.
- * A lesson may add experiments: each file experiments/NAME.cu in its folder holds kernels that
- * compute one and the same thing, are launched as the lesson's first part of any n is, and are
- * compared with each other. The file's first line, a comment, is their caption. */
+/* ladder.h: every reduction of a course, timed side by side on one input. */
 #ifndef WARPLINGS_COURSE_MEASURE_LADDER_H
 #define WARPLINGS_COURSE_MEASURE_LADDER_H
 
