@@ -128,8 +128,7 @@ class Lesson(PageTest):
         self.audit(page, "file")
         press(page, "Close")
         page.get_by_role("link", name="All lessons", exact=True).click()
-        page.get_by_role("link", name="Histogram").click()
-        expect(verdict(page)).to_contain_text("histogram is not started")
+        expect(page.locator(".hero")).to_be_visible()
 
     def test_the_debugger_gives_the_lessons_table(self) -> None:
         self.file.write_text(RIGHT)
@@ -228,9 +227,41 @@ class Lesson(PageTest):
         page.get_by_role("group", name="Parts").get_by_text("tree_sum").click()
         expect(verdict(page)).to_contain_text("tree_sum passes")
         expect(verdict(page)).not_to_contain_text("µs")
+        press(page, "Pictures")
+        expect(page.locator(".pair svg").first).to_be_visible()
         press(page, "Time it on the GPU")
-        expect(verdict(page)).to_contain_text("GB/s on Mock GPU 0")
+        chart = verdict(page).get_by_role("table", name="Time on Mock GPU 0, with n = 4,194,304")
+        expect(chart.get_by_role("row")).to_have_text([re.compile(r"168\.4 µs")] * 2)
+        expect(verdict(page)).to_contain_text("100 GB/s, which is 50% of this GPU's peak")
+        expect(page.locator("body > [role=status]")).to_contain_text("too close to call")
         self.audit(page, "timing", phone_tab="code")
+
+        resize(page, PHONE)
+        press(page, "Code")
+        press(page, "Time it on the GPU")
+        expect(page.locator(".timing")).to_be_in_viewport(ratio=1)
+
+    def test_an_elective_from_wrong_to_right(self) -> None:
+        elective = self.course / "lessons/electives/histogram"
+        work = self.course / "exercises/histogram.cu"
+        page = self.open(self.serve().link)
+        page.get_by_role("link", name="all lessons").click()
+        self.assertFalse(work.exists())
+        page.get_by_role("link", name="Histogram").click()
+        expect(verdict(page)).to_contain_text("global_histogram is not started")
+        right = (elective / "reference.cu").read_text()
+        paste(page, right.replace("atomicAdd(&bins[bytes[i]], 1u)", "bins[bytes[i]]++"))
+        expect(verdict(page).locator(".finding").first).to_contain_text("race")
+        expect(page.locator(".line-error")).to_contain_text("bins[bytes[i]]++")
+        self.audit(page, "elective", phone_tab="code")
+
+        paste(page, right)
+        expect(verdict(page)).to_contain_text("Every part of this lesson has passed.")
+        self.assertEqual(work.read_text(), right)
+        page.get_by_role("link", name="all lessons").click()
+        card = page.locator(".lesson-card", has_text="Histogram")
+        expect(card.get_by_role("img", name="Passed", exact=True)).to_have_count(2)
+        expect(page.locator(".progress")).to_contain_text("0 of 11")  # an elective adds nothing
 
     def test_only_known_markup_gets_into_the_page(self) -> None:
         page = self.open(self.serve().link)

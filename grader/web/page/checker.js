@@ -137,12 +137,15 @@ export class Checker {
         findingCard(finding, (line) => this.desk.goToLine(line), this.helpWith(finding, i))),
       limits(part),
       part.timing && timingChart(part.timing, verdict.gpu ?? ""),
-      untimed && h("p", { class: "dim" }, say("Time was not measured: %s.", untimed)),
+      untimed && h("p", { class: "timing dim" }, say("Time was not measured: %s.", untimed)),
       printedOutput(part.printed));
+    const timing = isTimed ? this.body.querySelector(".timing") : null;
+    timing?.scrollIntoView({ block: "nearest" });
     this.root.dataset.status = part.status;
     this.markLines();
     if (part.pictures) this.desk.panels.pictures.draw(part.pictures);
-    announce([headline(part), part.findings[0]?.summary].filter(Boolean).join(". ").replaceAll("`", ""));
+    const news = [headline(part), part.findings[0]?.summary, timing?.lastChild?.textContent];
+    announce(news.filter(Boolean).join(". ").replaceAll("`", ""));
   }
 
   /**
@@ -186,7 +189,7 @@ export class Checker {
       !next && h("p", {}, say("Every part of this lesson has passed.")),
       h("div", { class: "actions" },
         button(next ? say("Go on to `%s`", next.kernel) : say("Finish the lesson"), goOn, "primary"),
-        desk.app.session.gpu && button(say("Time it on the GPU"), () => this.check(false, "auto")),
+        desk.app.session.gpu && button(say("Time it on the GPU"), () => this.check(desk.tab === "pictures", "auto")),
         button(say("See it drawn"), () => desk.show("pictures"), "quiet")));
   }
 }

@@ -149,6 +149,7 @@ interface Timing {
   ratio: number;
   too_close: boolean;
   gb_per_s: number;
+  peak_share: number | null;
 }
 
 interface Printed {

@@ -95,10 +95,14 @@ export function timingChart(timing, gpu) {
   const ratio = timing.too_close
     ? say("The two are too close to call.")
     : say("Yours takes %s times as long as the reference.", timing.ratio.toFixed(2));
-  return h("div", {},
-    h("table", { class: "limits", "aria-label": say("Time") },
+  const rate = Math.round(timing.gb_per_s), percent = Math.round(100 * (timing.peak_share ?? 0));
+  const bandwidth = percent
+    ? say("Yours moves %1$s GB/s, which is %2$s%% of this GPU's peak.", rate, percent)
+    : say("Yours moves %s GB/s.", rate);
+  return h("div", { class: "timing" },
+    h("table", { class: "limits" }, h("caption", {}, say("Time on %1$s, with n = %2$s", gpu, timing.n)),
       row(say("Yours"), timing.student_us, ""), row(say("The reference's"), timing.reference_us, "not-started")),
-    h("p", {}, ratio, sentenceGap(), say("It moves %1$s GB/s on %2$s, with n = %3$s.", Math.round(timing.gb_per_s), gpu, timing.n)));
+    h("p", {}, ratio, sentenceGap(), bandwidth));
 }
 
 /** @param {Printed | null} printed */
