@@ -8,7 +8,8 @@
 #include "engine/ptx/ptx.h"
 
 /* Whether an instruction atomically writes a value that is computed from an earlier read of that
- * address, and never learns whether another thread came between. */
+ * address, and never learns whether another thread came between. An update such as `| 1`, which
+ * comes out the same however often it is made, does not count. */
 bool ends_split_update(const struct ptx_function *function, const struct ptx_insn *insn);
 bool module_has_split_update(const struct ptx_module *module);
 
