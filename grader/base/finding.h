@@ -87,6 +87,7 @@ enum finding_code {
     X(EARLY_REFILL, "early-refill")                                                                \
     X(LOST_UPDATE, "lost-update")                                                                  \
     X(SPLIT_UPDATE, "split-update")                                                                \
+    X(REREAD_COUNTER, "reread-counter")                                                            \
     X(SYNCWARP_ACROSS_WARPS, "syncwarp-across-warps")                                              \
     X(MISSING_RELEASE, "missing-release")                                                          \
     X(MISSING_ACQUIRE, "missing-acquire")                                                          \

@@ -53,11 +53,13 @@ static void is_placed(void **state)
         first_error(is_lab ? check(lab_course(row->lab), "1", code, "--format json")
                            : check(test_course(), row->lab, code,
                                    arena_printf(arena, "--format json --part %s", row->part)));
-    const char *place = line_of(error) == line                                          ? "line"
-                        : !strstr(text_line(arena, code, line_of(error)), "__global__") ? "shows"
-                        : strstr(text_of(error, "advice"), arena_printf(arena, " %u", line))
-                            ? "lists"
-                            : "none";
+    const char *advice = text_of(error, "advice");
+    bool is_listed =
+        strstr(advice, "any one of these") && strstr(advice, arena_printf(arena, " %u", line));
+    const char *place = line_of(error) == line                                         ? "line"
+                        : is_listed                                                    ? "lists"
+                        : strstr(text_line(arena, code, line_of(error)), "__global__") ? "none"
+                                                                                       : "shows";
     if (!text_equal(place, row->place) || !text_equal(text_of(error, "cause"), row->cause) ||
         !strstr(text_of(error, "message"), row->words))
         test_fail("%s: %s", place, json_dumps(error, JSON_INDENT(1)));
@@ -134,6 +136,34 @@ static void an_overwritten_input_is_no_dead_end(void **state)
     assert_lacks(run.out, "gets as far as");
 }
 
+static void an_unset_read_is_told_of_in_its_own_launch(void **state)
+{
+    (void)state;
+    json_t *error = first_error(
+        check_edited("scan", "array_scan", "threadIdx.x == blockDim.x - 1", "i == n - 1"));
+    assert_contains(text_of(error, "detail"), "launch 2 of 5, which runs `scan_tiles`");
+    assert_contains(text_of(error, "advice"), "an earlier launch");
+}
+
+static void a_block_that_is_not_last_hears_of_its_test(void **state)
+{
+    (void)state;
+    json_t *error =
+        first_error(check_edited("one-launch", "last_block_sum", "(!is_last)", "(is_last)"));
+    assert_contains(text_of(error, "advice"), "which block may go on");
+}
+
+/* Several blocks can see the count wrap, but they all store the right total. */
+static void a_harmless_second_look_at_the_ticket_is_a_warning(void **state)
+{
+    (void)state;
+    struct run run = check_edited("one-launch", "last_block_sum", "1) == gridDim.x - 1;",
+                                  "1); is_last = atomicAdd(ticket, 0) == 0;");
+    json_t *part = json_array_get(json_object_get(test_json(run.out), "parts"), 0);
+    assert_true(json_is_true(json_object_get(part, "correct")));
+    assert_contains(run.out, "reread-counter");
+}
+
 static void a_small_excess_is_put_on_its_own_line(void **state)
 {
     (void)state;
@@ -172,12 +202,16 @@ int main(void)
         if (*slip.words || getenv("WARPLINGS_ALL_SLIPS"))
             *ARENA_PUSH(test_arena(), slips, count) = slip;
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_handout_explains_and_draws),
-                                       cmocka_unit_test(a_hidden_case_stays_hidden),
-                                       cmocka_unit_test(a_line_of_the_skeleton_is_not_blamed),
-                                       cmocka_unit_test(an_overwritten_input_is_no_dead_end),
-                                       cmocka_unit_test(a_small_excess_is_put_on_its_own_line),
-                                       cmocka_unit_test(half_passes_where_it_loses_nothing)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_handout_explains_and_draws),
+        cmocka_unit_test(a_hidden_case_stays_hidden),
+        cmocka_unit_test(a_line_of_the_skeleton_is_not_blamed),
+        cmocka_unit_test(an_overwritten_input_is_no_dead_end),
+        cmocka_unit_test(an_unset_read_is_told_of_in_its_own_launch),
+        cmocka_unit_test(a_block_that_is_not_last_hears_of_its_test),
+        cmocka_unit_test(a_harmless_second_look_at_the_ticket_is_a_warning),
+        cmocka_unit_test(a_small_excess_is_put_on_its_own_line),
+        cmocka_unit_test(half_passes_where_it_loses_nothing)};
     return run_rows("is_placed", slips, count, sizeof *slips, is_placed) +
            cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -119,7 +119,19 @@ static void move_to_line(struct finding *finding, struct repair_place place)
     finding->line = line;
 }
 
-/* Of several lines that each can be mended, one is named only if the runs point at it too. */
+/* One that the note is about. Failing that, a loop's bounds often only make up for the slip. */
+static const struct repair_place *likeliest(struct repair_lines lines, unsigned related_line)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        if (lines.items[i].line == related_line)
+            return &lines.items[i];
+    for (size_t i = 0; i < lines.count; i++)
+        if (!lines.items[i].heads_loop)
+            return &lines.items[i];
+    return lines.items;
+}
+
+/* Of several lines that each can be mended, one is singled out only if the runs point at it too. */
 static void blame_lines(struct explaining *e, struct repair_lines lines)
 {
     struct finding *finding = e->finding;
@@ -143,7 +155,7 @@ static void blame_lines(struct explaining *e, struct repair_lines lines)
                 place->line);
     } else if (list) {
         if (finding->code == FINDING_WRONG_RESULT && finding->cause != CAUSE_NOT_FINITE)
-            move_to_line(finding, (struct repair_place){0});
+            move_to_line(finding, *likeliest(lines, finding->related_line));
         finding->advice = say(e->arena,
                               "A small change to any one of these lines makes the results right: "
                               "%s. Work them out by hand for this element.",
@@ -194,7 +206,8 @@ static void explain(struct explaining *e, const struct test_case *failed)
     e->own_plan = cases->plan;
     e->runs.names = first_names(e);
     e->runs.expected = cases->expected;
-    run_and_look(e, e->check->student, &e->own_plan, look_at_own);
+    if (e->finding->code != FINDING_UNINITIALIZED)
+        run_and_look(e, e->check->student, &e->own_plan, look_at_own);
     size_t count = 1;
     for (size_t i = 0; i < others.count; i++)
         if (!text_equal(others.items[i].label, failed->label))
@@ -223,7 +236,8 @@ void wrong_result_explain(const struct simulator_check *check, struct part_verdi
         .arena = arena_new(), .check = check, .verdict = verdict, .finding = &told};
     find_supplied_lines(&e);
     if (told.cause == CAUSE_WRONG_ELEMENT || told.cause == CAUSE_PARTLY_WRITTEN ||
-        (told.cause == CAUSE_NOTHING_WRITTEN && told.site != PTX_NONE))
+        (told.cause == CAUSE_NOTHING_WRITTEN && told.site != PTX_NONE) ||
+        (told.cause == CAUSE_UNSET_GLOBAL && told.threads[0].moment.launch))
         explain(&e, failed);
     else if (is_supplied(&e, told.line))
         finding_add_detail(

@@ -170,6 +170,36 @@ static void tell_wrong_input(const struct element_study *s, tag_t extra, tag_t m
     point_at_load(s, extra, missing);
 }
 
+static void tell_unread(const struct element_study *s, tag_t unread)
+{
+    add_detail(s, say(s->arena, "No thread reads %s.", study_name_input(s, unread)));
+    const struct logged_access *load = study_only_loader(s, unread);
+    if (!load)
+        return;
+    add_detail(s,
+               say(s->arena, "Only line %u reads from that array.", site_line(s->sim, load->site)));
+    blame(s, load->site, load->pass);
+}
+
+static void tell_dead_end(const struct element_study *s, tag_t missing)
+{
+    const struct logged_access *last = study_dead_end(s, missing);
+    if (!last)
+        return;
+    const char *name = study_name_input(s, missing);
+    const char *place =
+        name_element(s->context, last->region, last->offset, number_bytes(s->field->number));
+    if (last->is_store) {
+        relate(s, last->site,
+               say(s->arena, "%1$s gets as far as %2$s, which no thread then reads", name, place));
+        return;
+    }
+    add_detail(s, say(s->arena,
+                      "%1$s gets as far as %2$s. Line %3$u reads that, but nothing comes of it.",
+                      name, place, site_line(s->sim, last->site)));
+    blame_access(s, last);
+}
+
 static void tell_missing_input(const struct element_study *s, tag_t missing)
 {
     const char *name = study_name_input(s, missing);
@@ -180,13 +210,8 @@ static void tell_missing_input(const struct element_study *s, tag_t missing)
                     "each condition, and any `=` that should be `+=`."));
     const struct logged_access *load = study_find_load(s, &s->runs->own, missing, NULL, false);
     if (!load && region->space == PTX_GLOBAL && !s->runs->own.evidence->log->incomplete)
-        add_detail(s, say(s->arena, "No thread reads %s.", name));
-    const struct logged_access *last = study_dead_end(s, missing);
-    if (last)
-        relate(s, last->site,
-               say(s->arena, "%1$s gets as far as %2$s, which no thread then reads", name,
-                   name_element(s->context, last->region, last->offset,
-                                number_bytes(s->field->number))));
+        tell_unread(s, missing);
+    tell_dead_end(s, missing);
 }
 
 static bool is_its_own_old_value(const struct element_study *s, const struct origin *origin)
@@ -397,7 +422,7 @@ static void tell_unread_input(const struct element_study *s)
     tag_t unread = study_first_unread(s);
     if (!unread)
         return;
-    add_detail(s, say(s->arena, "No thread reads %s.", study_name_input(s, unread)));
+    tell_unread(s, unread);
     s->finding->advice = say_text("Check that the threads cover the whole input between them, "
                                   "however many of them there are.");
 }

@@ -227,6 +227,15 @@ const char *study_show_inputs(const struct element_study *s)
     return *values ? arena_printf(s->arena, "%s\n%s", say_text("The input:"), values) : NULL;
 }
 
+static bool is_operand(const struct graph *graph, tag_t tag)
+{
+    for (const struct node *node = graph->nodes; node != graph->nodes + graph->node_count; node++)
+        for (unsigned k = 0; k < node_operand_count(node); k++)
+            if (tags_same_value(k ? node->b : node->a, tag))
+                return true;
+    return false;
+}
+
 const struct logged_access *study_dead_end(const struct element_study *s, tag_t input)
 {
     const struct graph *graph = s->own.graph;
@@ -246,13 +255,32 @@ const struct logged_access *study_dead_end(const struct element_study *s, tag_t 
         arrived |= s->store && at->region == s->store->region && at->offset == s->store->offset;
     }
     free(holds);
-    if (!last || arrived || log->incomplete || last->region->space != PTX_GLOBAL ||
-        access_log_load(log, last->region, last->offset, last))
+    if (!last || arrived || log->incomplete || last->region->space != PTX_GLOBAL)
         return NULL;
     for (size_t i = 0; i < run->plan->buffer_count; i++)
         if (run->plan->buffers[i].is_result && sim_region(s->sim, run->regions[i]) == last->region)
             return NULL;
-    return last;
+    const struct logged_access *load = access_log_load(log, last->region, last->offset, last);
+    if (!load)
+        return last;
+    bool was_replaced = access_log_last_store_to(log, last->region, last->offset) != last;
+    return was_replaced || is_operand(graph, last->tag) ? NULL : load;
+}
+
+const struct logged_access *study_only_loader(const struct element_study *s, tag_t tag)
+{
+    const struct compared_run *run = &s->runs->own;
+    const struct access_log *log = run->evidence->log;
+    const struct region *region = sim_region(s->sim, run->regions[study_input(s, tag).buffer]);
+    const struct logged_access *first = NULL;
+    for (const struct logged_access *at = log->prints; at != log->prints + log->count; at++) {
+        if (at->is_store || at->region != region)
+            continue;
+        if (first && site_line(s->sim, at->site) != site_line(s->sim, first->site))
+            return NULL;
+        first = first ? first : at;
+    }
+    return first;
 }
 
 /* Sets `loaded`, by tag, for the first number of each input element that a run loads from. */

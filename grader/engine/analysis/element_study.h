@@ -68,9 +68,12 @@ tag_t study_first_surplus(const struct element_study *s, const struct origin *ha
 bool study_is_comparable(const struct element_study *s);
 /* The load by which an input reached the element. It is `direct` if no memory came between. */
 const struct logged_access *study_load_of(const struct element_study *s, tag_t tag, bool *direct);
-/* The last store of anything made from an input, if it is to no result and is never loaded.
- * NULL too if the input did get into this element, and was then overwritten. */
+/* The last store of anything made from an input, if it is to no result and is never loaded; or the
+ * first load of that, if no operation takes it. NULL too if the input did get into this element,
+ * and was then overwritten. */
 const struct logged_access *study_dead_end(const struct element_study *s, tag_t input);
+/* The first load from an input's buffer, if one line makes them all. */
+const struct logged_access *study_only_loader(const struct element_study *s, tag_t tag);
 /* The first input that the reference loads and the own run does not, or 0. */
 tag_t study_first_unread(const struct element_study *s);
 

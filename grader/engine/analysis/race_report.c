@@ -329,6 +329,26 @@ static bool advise_on_handover(const struct telling *telling, struct finding *fi
     return true;
 }
 
+/* The reader has drawn a ticket, but goes on although the writer's block has yet to. */
+static bool advise_on_early_reader(const struct telling *telling, struct finding *finding)
+{
+    const struct race *race = telling->race;
+    const struct race_clues *clues = telling->clues;
+    uint32_t block = race->earlier.moment.block;
+    if (telling->same_block || race->earlier.kind != ACCESS_LOAD ||
+        race->later.kind != ACCESS_STORE || !clues->fence.tick || block >= clues->block_count)
+        return false;
+    const struct clue *ticket = &clues->atomic_writes[block];
+    if (!ticket->tick || ticket->tick > race->earlier.moment.tick ||
+        !site_order(telling->context->sim, race->later.site, ticket->site).leads_to)
+        return false;
+    finding->advice = say(telling->context->arena,
+                          "This block goes on from the atomic on line %u before the other has come "
+                          "to it. Check the test that decides which block may go on.",
+                          site_line(telling->context->sim, ticket->site));
+    return true;
+}
+
 static bool advise_on_update(const struct telling *telling, struct finding *finding)
 {
     const struct race *race = telling->race;
@@ -461,7 +481,8 @@ void race_report(struct analysis_context *context, const struct race *race,
         report_two_writes(&telling);
     struct finding *finding = &context->findings.items[context->findings.count - 1];
     if (race->kind != RACE_UNORDERED || advise_on_handover(&telling, finding) ||
-        advise_on_update(&telling, finding) || advise_on_atomic(&telling, finding))
+        advise_on_early_reader(&telling, finding) || advise_on_update(&telling, finding) ||
+        advise_on_atomic(&telling, finding))
         return;
     mention_fence(&telling, finding);
     advise_on_syncwarp(&telling, finding);

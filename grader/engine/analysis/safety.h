@@ -5,7 +5,7 @@
 #include "engine/analysis/context.h"
 
 enum {
-    MOST_EXTRA_LISTENERS = 4,
+    MOST_EXTRA_LISTENERS = 5,
     SAFETY_LISTENERS = 4
 };
 

@@ -148,6 +148,13 @@ static struct finding *report_memory(struct analysis_context *context, const str
                 quote_region(context, region));
         finding->advice = say_text("Store into it with a plain `=` before anything reads it, or "
                                    "have it filled before the launch.");
+        if (context->pass && graph_pass(sim_graph(context->sim), node)) {
+            finding->detail = say_text("No earlier launch has written that element either.");
+            finding->advice =
+                say_text("If an earlier launch is meant to fill it, check the condition around "
+                         "that launch's store, and its index. Otherwise store into it with a plain "
+                         "`=` before anything reads it.");
+        }
     }
     return finding;
 }

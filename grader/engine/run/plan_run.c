@@ -28,6 +28,7 @@ static const struct sim_launch *make_launch(struct run *run, const struct plan_l
     *launch = place_launch(run->context.arena, &placement, planned);
     launch->backward = run->job->backward;
     launch->lanes_apart = run->job->lanes_apart;
+    launch->interleaved = run->interleaved;
     launch->zeroed_shared = run->zeroed;
     return launch;
 }
@@ -141,6 +142,8 @@ static bool run_launch(struct run *run, const struct plan_launch *launch)
     }
     if (!run->log.incomplete)
         listeners[count++] = access_log_listener(&run->log);
+    if (run->as_written)
+        listeners[count++] = rereads_listener(&run->rereads);
     if (run->job->keep_contents)
         listeners[count++] = contents_listener(&run->watch);
     if (run->watched)
@@ -164,6 +167,15 @@ static uint64_t allowance_of(const struct simulation *job)
     return job->allowance ? job->allowance : USUAL_ALLOWANCE + ALLOWANCE_PER_THREAD * threads;
 }
 
+/* An unset value may be read some launches before anything comes of it. */
+static const struct plan_launch *launch_of(const struct run *run, const struct finding *finding)
+{
+    bool was_read = finding->code == FINDING_UNINITIALIZED && finding->thread_count;
+    return &run->plan
+                ->launches[was_read ? finding->threads[0].moment.launch % run->plan->launch_count
+                                    : run->context.pass];
+}
+
 /* A recording goes on past an error, since a picture of what went wrong is what it is for. */
 static bool run_launches(struct run *run)
 {
@@ -175,11 +187,13 @@ static bool run_launches(struct run *run)
         size_t known = context->findings.count;
         bool finished = run_launch(run, launch);
         for (size_t i = known; i < context->findings.count; i++) {
-            declaration_explain(context, &context->findings.items[i]);
+            struct finding *finding = &context->findings.items[i];
+            declaration_explain(context, finding);
             if (judge && judge->advise)
-                judge->advise(context, &context->findings.items[i]);
-            if (launch->note)
-                finding_add_detail(context->arena, &context->findings.items[i], launch->note);
+                judge->advise(context, finding);
+            const char *note = launch_of(run, finding)->note;
+            if (note)
+                finding_add_detail(context->arena, finding, note);
         }
         if (!finished || context->pass + 1 == run->plan->launch_count)
             return finished;
@@ -282,6 +296,7 @@ static void fill_outcome(struct run *run)
     outcome->spent = sim_spent(run->sim);
     outcome->data_steered = sim_data_steered(run->sim);
     outcome->keeps_state = sim_keeps_state(run->sim);
+    outcome->reread = run->rereads.first;
     outcome->findings = run->context.findings;
 }
 
@@ -293,6 +308,7 @@ struct outcome run_plan(struct arena *arena, struct run run)
     run.sim = sim_new(run.job->runnable->modules[run.job->build]);
     run.context = (struct analysis_context){.arena = arena, .sim = run.sim};
     run.log = (struct access_log){.context = &run.context, .incomplete = !run.explaining};
+    run.rereads = (struct rereads){.context = &run.context};
     run.regions = ARENA_ARRAY(arena, uint32_t, run.plan->buffer_count);
     struct placement placement = placement_of(&run);
     for (size_t i = 0; i < run.plan->buffer_count; i++)

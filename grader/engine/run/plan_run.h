@@ -3,13 +3,15 @@
 #ifndef WARPLINGS_ENGINE_RUN_PLAN_RUN_H
 #define WARPLINGS_ENGINE_RUN_PLAN_RUN_H
 
+#include "engine/analysis/reread.h"
 #include "engine/run/simulate.h"
 
 /* One time through a simulation's plan, or with `twice` two, on a device of its own. */
 struct run {
     const struct simulation *job;
     bool twice;
-    bool explaining; /* a wrong result's cause takes a log, and origins in either build */
+    bool interleaved; /* as in struct sim_launch */
+    bool explaining;  /* a wrong result's cause takes a log, and origins in either build */
     struct recording *recording;
     struct watched_run *watched;
     bool zeroed; /* nothing starts as unwritten but a thread's own variables */
@@ -23,6 +25,7 @@ struct run {
     struct sim *sim;
     struct analysis_context context;
     struct access_log log;
+    struct rereads rereads;
     struct contents_watch watch;
     uint32_t *regions; /* by buffer; 0 for a variable that this build lacks */
     struct outcome outcome;

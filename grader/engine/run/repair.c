@@ -91,6 +91,14 @@ bool repair_is_settled(const struct repair_search *s)
     return s->spent > SEARCH_WORK;
 }
 
+static bool heads_loop(const struct ptx_function *function, unsigned line)
+{
+    for (size_t i = 0; i < function->loop_count; i++)
+        if (function->loops[i].line == line)
+            return true;
+    return false;
+}
+
 void repair_try(struct repair_search *s, struct ptx_function changed)
 {
     struct ptx_function *slot =
@@ -108,7 +116,8 @@ void repair_try(struct repair_search *s, struct ptx_function changed)
     struct repair_place *at = ARENA_PUSH(s->arena, s->lines.items, s->lines.count);
     for (; at > s->lines.items && at[-1].line > s->insn->line; at--)
         *at = at[-1];
-    *at = (struct repair_place){s->insn->line, s->insn->column};
+    *at = (struct repair_place){s->insn->line, s->insn->column,
+                                heads_loop(s->function, s->insn->line)};
 }
 
 /* False if the kernel fails none. */
@@ -130,13 +139,8 @@ static bool put_failing_case_first(struct repair_search *s)
 static bool needs_second_opinion(const struct repair_search *s, size_t next_kind)
 {
     size_t loop_lines = 0;
-    for (size_t i = 0; i < s->lines.count; i++) {
-        bool heads_loop = false;
-        for (size_t f = 0; f < s->module.function_count; f++)
-            for (size_t k = 0; k < s->module.functions[f].loop_count; k++)
-                heads_loop |= s->module.functions[f].loops[k].line == s->lines.items[i].line;
-        loop_lines += heads_loop;
-    }
+    for (size_t i = 0; i < s->lines.count; i++)
+        loop_lines += s->lines.items[i].heads_loop;
     return loop_lines == s->lines.count && next_kind < REPAIR_QUICK_KINDS;
 }
 

@@ -16,6 +16,7 @@ struct repair_case {
 struct repair_lines {
     struct repair_place {
         unsigned line, column;
+        bool heads_loop;
     } * items; /* by rising line */
     size_t count;
 };

@@ -9,6 +9,7 @@ enum {
     MOST_VARIABLES = 48,
     MOST_BORROWED = 12,
     MOST_MENTIONS = 4,
+    MOST_CALLS_TO_ATOMIC = 3,
     SPARE_REGISTERS = 1,
 };
 
@@ -246,7 +247,60 @@ static void change_offset(struct repair_search *s)
     }
 }
 
-/* Another operator, number or built-in variable, or an operator less. */
+/* Another of the shared arrays that the function has named by now. */
+static void change_array(struct repair_search *s, unsigned k)
+{
+    for (uint32_t i = 0; i < s->function->register_count; i++)
+        if (s->registers[i].is_shared_array && s->registers[i].first_set < s->pc)
+            try_operand(s, k, in_register(i, s->registers[i].bytes));
+}
+
+/* atomicAdd for another atomic. The -G build has each some calls deep, in a function of its own. */
+static void change_atomic(struct repair_search *s, const struct ptx_insn *call, unsigned depth)
+{
+    if (call->op != PTX_CALL || call->sources[0].kind != PTX_FUNCTION || !depth)
+        return;
+    struct ptx_function *callee = &s->module.functions[call->sources[0].index], written = *callee;
+    for (size_t pc = 0; pc < written.insn_count && !written.insns[pc].line; pc++) {
+        const struct ptx_insn *insn = &written.insns[pc];
+        change_atomic(s, insn, depth - 1);
+        if (insn->op != PTX_ATOM || insn->mode == PTX_MODE_ADD || insn->mode == PTX_MODE_CAS)
+            continue;
+        struct arena *arena = arena_new();
+        bool is_wide = ptx_type_bytes(insn->type) == 8;
+        enum ptx_type types[] = {is_wide ? PTX_U64 : PTX_U32, is_wide ? PTX_F64 : PTX_F32};
+        callee->insns = ARENA_ARRAY(arena, struct ptx_insn, written.insn_count);
+        memcpy(callee->insns, written.insns, written.insn_count * sizeof *insn);
+        callee->insns[pc].mode = PTX_MODE_ADD;
+        for (size_t i = 0; i < COUNT_OF(types); i++) {
+            callee->insns[pc].type = (uint8_t)types[i];
+            try_insn(s, *s->insn);
+        }
+        *callee = written;
+        arena_free(arena);
+    }
+}
+
+/* `x = f(x)` for `f(x)`. */
+static void keep_result(struct repair_search *s)
+{
+    const struct ptx_operand *result = s->insn->destinations;
+    struct ptx_operand variables[MOST_VARIABLES];
+    if (result->kind != PTX_REGISTER || s->registers[result->index].is_used ||
+        s->registers[result->index].is_parameter)
+        return;
+    const struct register_facts *facts = &s->registers[result->index];
+    enum ptx_type type = !facts->is_real ? PTX_S32 : facts->bytes == 8 ? PTX_F64 : PTX_F32;
+    size_t count = facts->bytes == ptx_type_bytes(type) ? list_variables(s, type, variables) : 0;
+    for (size_t i = 0; i < count; i++) {
+        struct ptx_insn insn = *s->insn;
+        insn.destinations[0] = variables[i];
+        if (variables[i].kind == PTX_REGISTER)
+            try_insn(s, insn);
+    }
+}
+
+/* Another operator, atomic, number, array or built-in variable, an operator less, or a `=` more. */
 static void change_token(struct repair_search *s)
 {
     const struct ptx_insn *insn = s->insn;
@@ -258,12 +312,18 @@ static void change_token(struct repair_search *s)
         change_operator(s);
     if (insn->op == PTX_LD || insn->op == PTX_ST)
         change_offset(s);
+    if (insn->op == PTX_LD_PARAM)
+        keep_result(s);
+    change_atomic(s, insn, MOST_CALLS_TO_ATOMIC);
     for (unsigned k = 0; k < insn->source_count; k++) {
         const struct ptx_operand *operand = &insn->sources[k];
         if (operand->kind == PTX_IMMEDIATE && operand_type(s, k)) {
             change_number(s, k, operand_type(s, k));
             borrow_number(s, k, operand_type(s, k));
         }
+        if (insn->op == PTX_ADD && operand->kind == PTX_REGISTER &&
+            s->registers[operand->index].is_shared_array)
+            change_array(s, k);
         for (unsigned i = 0; operand->kind == PTX_SPECIAL && i <= PTX_NCTAID_Z; i++)
             try_operand(s, k, special(i));
         for (uint32_t i = 0; operand->kind == PTX_VARIABLE && i < s->module.variable_count; i++)
@@ -484,6 +544,7 @@ const struct register_facts *repair_study_registers(struct arena *arena,
                     .bytes = insn->mode == PTX_MODE_WIDE ? 2 * bytes : bytes,
                     .is_real = ptx_type_is_float(insn->type) && insn->op != PTX_SETP,
                     .is_parameter = is_parameter,
+                    .is_shared_array = insn->op == PTX_CVTA && insn->space == PTX_SHARED,
                     .is_variable = is_parameter};
     }
     for (size_t pc = 0; pc < function->insn_count; pc++) {
@@ -496,6 +557,7 @@ const struct register_facts *repair_study_registers(struct arena *arena,
             if (!facts)
                 continue;
             facts->is_variable |= is_named || (facts->line != insn->line && !is_copy(insn));
+            facts->is_used = true;
             facts->is_kept |= is_copy(insn);
         }
     }

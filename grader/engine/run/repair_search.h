@@ -14,6 +14,8 @@ struct register_facts {
     uint32_t first_set; /* the instruction */
     unsigned line, bytes;
     bool is_real, is_parameter;
+    bool is_shared_array; /* it holds the start of one */
+    bool is_used;
     bool is_variable; /* it has a name, or outlives its line */
     bool is_kept;     /* it is copied to a variable */
 };

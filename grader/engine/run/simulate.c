@@ -103,6 +103,30 @@ static void try_backward(struct arena *arena, struct run run, struct outcome *ou
         outcome->findings = other.findings;
 }
 
+static const struct finding *find_same_value_writes(const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->findings.count; i++)
+        if (outcome->findings.items[i].cause == CAUSE_SAME_VALUE_WRITES)
+            return &outcome->findings.items[i];
+    return NULL;
+}
+
+/* Lets other blocks come between a block's atomic and its second look at that word. */
+static void try_interleaved(struct arena *arena, struct run run, struct outcome *outcome)
+{
+    struct simulation job = *run.job;
+    job.allowance = 2 * outcome->spent + ALLOWANCE_FOR_WAITING;
+    run.job = &job;
+    run.interleaved = true;
+    struct outcome other = run_and_explain(arena, run);
+    outcome->spent += other.spent;
+    const struct finding *seen = finding_first_error(&other.findings);
+    if (!seen && !find_same_value_writes(outcome))
+        seen = find_same_value_writes(&other);
+    if (seen && seen->code != FINDING_UNSUPPORTED && seen->code != FINDING_STEPS)
+        reread_blame(arena, outcome->reread, seen, &outcome->findings);
+}
+
 static bool is_plan_buffer(const struct plan *plan, const struct ptx_variable *variable)
 {
     for (size_t i = 0; i < plan->buffer_count; i++)
@@ -172,6 +196,8 @@ struct outcome simulate(struct arena *arena, const struct simulation *simulation
         try_renewing(arena, run, &outcome);
     if (outcome.fenced && !finding_first_error(&outcome.findings))
         try_backward(arena, run, &outcome);
+    if (outcome.reread && !finding_first_error(&outcome.findings))
+        try_interleaved(arena, run, &outcome);
     if (outcome.keeps_state && simulation->plan->must_repeat && simulation->judge &&
         !finding_first_error(&outcome.findings))
         try_twice(arena, run, &outcome);

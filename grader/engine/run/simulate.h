@@ -40,8 +40,9 @@ struct outcome {
     uint64_t spent;               /* work, in all the times through the plan that it took */
     uint64_t steps, chain;
     bool data_steered;
-    bool fenced;      /* it ran a fence, so blocks may hand data to one another */
-    bool keeps_state; /* in a __device__ variable */
+    bool fenced;                  /* it ran a fence, so blocks may hand data to one another */
+    bool keeps_state;             /* in a __device__ variable */
+    const struct finding *reread; /* as in reread.h, or NULL */
     bool has_costs;
     struct costs costs;
     const void **results;                   /* by buffer, if kept */

@@ -390,6 +390,11 @@ static bool execute_straight(struct turn *turn, struct runner *runner)
         if (turn->decoded->action >= ACTION_EXCHANGE)
             return true;
         execute_in_line(turn);
+        if (sim->launch.interleaved && turn->warp->block->watch.last_global_poll == sim->work) {
+            strand->pc++;
+            strand->state = STRAND_PAUSED;
+            return false;
+        }
     }
     return false;
 }

@@ -152,7 +152,7 @@ struct launch {
     struct kernel_state *state;
     struct launch_shape shape;
     const void *const *parameters;
-    bool backward, lanes_apart, zeroed_shared;
+    bool backward, lanes_apart, interleaved, zeroed_shared;
     const uint32_t *only_blocks;
     size_t only_block_count;
     bool one_by_one, frugal;

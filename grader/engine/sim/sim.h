@@ -133,6 +133,8 @@ struct sim_launch {
     /* Each thread runs by itself until it has to wait, in that same direction: an order that a GPU
      * may take, and that makes the most of a race within a warp. */
     bool lanes_apart;
+    /* Blocks take turns from the start, and each yields after every atomic on global memory. */
+    bool interleaved;
     bool zeroed_shared;          /* shared memory starts as zeros, and not as unwritten */
     const uint32_t *only_blocks; /* if not NULL, only these run, as if the rest had yet to start */
     size_t only_block_count;
