@@ -39,14 +39,16 @@ struct worker_checks {
 static void tell_footprint(void *self, const struct access_event *event)
 {
     const struct listener *footprint = self;
-    if (event->region->space == PTX_GLOBAL)
+    if (event->region->space != PTX_SHARED)
         footprint->on_access(footprint->self, event);
 }
 
 static struct listener footprint_listener(struct checking *checking)
 {
-    return (struct listener){&checking->footprint,
-                             .on_access = checking->footprint.on_access ? tell_footprint : NULL};
+    if (!checking->footprint.on_access)
+        return (struct listener){0};
+    return (struct listener){&checking->footprint, .on_access = tell_footprint,
+                             .on_constant_access = tell_footprint};
 }
 
 static enum crew_verdict review_worker(void *self)

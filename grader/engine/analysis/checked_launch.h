@@ -9,8 +9,9 @@ struct launch_request {
     struct sim_launch launch;
     bool count_costs; /* this keeps the launch on one core */
     unsigned cores;   /* 0 for all; the report is the same with any number */
-    /* If its on_access is set, that hears of every global access, on any thread and perhaps more
-     * than once. It may use only an event's region, kind, bytes, lanes and addresses. */
+    /* If its on_access is set, that hears of every global or constant access, on any thread and
+     * perhaps more than once. It may use only an event's region, kind, bytes, lanes and addresses.
+     */
     struct listener footprint;
 };
 

@@ -18,6 +18,7 @@ static void report_stop(struct analysis_context *context, const struct sim_stop 
         [STOP_READ_ONLY] = bounds_report_read_only,
         [STOP_UNDEFINED_BRANCH] = undefined_report_steering,
         [STOP_UNDEFINED_ADDRESS] = undefined_report_steering,
+        [STOP_UNDEFINED_PRINTED] = undefined_report_steering,
         [STOP_OUTSIDE_MASK] = shuffle_report_outside_mask,
         [STOP_ASSERTION] = halt_report_abort,
         [STOP_TRAP] = halt_report_abort,

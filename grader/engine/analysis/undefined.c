@@ -18,6 +18,7 @@ struct fate {
     enum {
         FATE_BRANCH,
         FATE_INDEX,
+        FATE_PRINTED,
         FATE_OUTPUT
     } kind;
     unsigned line;       /* of the branch or the access */
@@ -30,6 +31,8 @@ static const char *tell_fate(struct arena *arena, const struct fate *fate)
         return say(arena, "That value then decides a branch on line %u.", fate->line);
     if (fate->kind == FATE_INDEX)
         return say(arena, "That value is used as an index on line %u.", fate->line);
+    if (fate->kind == FATE_PRINTED)
+        return say(arena, "That value is then printed on line %u.", fate->line);
     return say(arena, "That value then ends up in %s.", fate->element);
 }
 
@@ -39,6 +42,8 @@ static const char *tell_local_fate(struct arena *arena, const struct fate *fate)
         return say(arena, "This value then decides a branch on line %u.", fate->line);
     if (fate->kind == FATE_INDEX)
         return say(arena, "This value is used as an index on line %u.", fate->line);
+    if (fate->kind == FATE_PRINTED)
+        return tell_fate(arena, fate);
     return say(arena, "This value then ends up in %s.", fate->element);
 }
 
@@ -54,6 +59,10 @@ static const char *tell_lane_fate(struct arena *arena, const struct fate *fate)
             arena,
             "What arrives from such a lane is undefined, and it is used as an index on line %u.",
             fate->line);
+    if (fate->kind == FATE_PRINTED)
+        return say(arena,
+                   "What arrives from such a lane is undefined, and it is printed on line %u.",
+                   fate->line);
     return say(arena, "What arrives from such a lane is undefined, and it ends up in %s.",
                fate->element);
 }
@@ -177,7 +186,9 @@ static void report(struct analysis_context *context, tag_t tag, const struct fat
 
 void undefined_report_steering(struct analysis_context *context, const struct sim_stop *stop)
 {
-    struct fate fate = {.kind = stop->kind == STOP_UNDEFINED_BRANCH ? FATE_BRANCH : FATE_INDEX,
+    struct fate fate = {.kind = stop->kind == STOP_UNDEFINED_BRANCH    ? FATE_BRANCH
+                                : stop->kind == STOP_UNDEFINED_PRINTED ? FATE_PRINTED
+                                                                       : FATE_INDEX,
                         .line = site_line(context->sim, stop->at.site)};
     report(context, stop->tag, &fate);
 }

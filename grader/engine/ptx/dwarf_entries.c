@@ -46,6 +46,7 @@ enum dwarf_form {
     FORM_DATA1 = 0x0b,
     FORM_FLAG = 0x0c,
     FORM_SDATA = 0x0d,
+    FORM_STRP = 0x0e, /* a string elsewhere, which is not looked up */
     FORM_UDATA = 0x0f,
     FORM_REF4 = 0x13,
 };
@@ -65,6 +66,8 @@ struct value {
     uint64_t number;
     const char *string;
     struct dwarf_bytes block;
+    bool is_fixed; /* no expression or other entry gives the number, as for an array of a run's size
+                    */
 };
 
 uint64_t dwarf_take_fixed(struct dwarf_bytes *bytes, unsigned size)
@@ -113,8 +116,9 @@ static struct abbreviations read_abbreviations(struct arena *arena, struct dwarf
 static bool read_value(struct dwarf_bytes *bytes, uint64_t form, struct value *out)
 {
     static const uint8_t sizes[] = {
-        [FORM_ADDR] = 8,  [FORM_BLOCK1] = 1, [FORM_BLOCK2] = 2, [FORM_BLOCK4] = 4, [FORM_DATA1] = 1,
-        [FORM_DATA2] = 2, [FORM_DATA4] = 4,  [FORM_DATA8] = 8,  [FORM_FLAG] = 1,   [FORM_REF4] = 4,
+        [FORM_ADDR] = 8,  [FORM_BLOCK1] = 1, [FORM_BLOCK2] = 2, [FORM_BLOCK4] = 4,
+        [FORM_DATA1] = 1, [FORM_DATA2] = 2,  [FORM_DATA4] = 4,  [FORM_DATA8] = 8,
+        [FORM_FLAG] = 1,  [FORM_REF4] = 4,   [FORM_STRP] = 4,
     };
     *out = (struct value){0};
     if (bytes->at == bytes->end)
@@ -138,6 +142,7 @@ static bool read_value(struct dwarf_bytes *bytes, uint64_t form, struct value *o
     }
     if (form == FORM_BLOCK || form == FORM_BLOCK1 || form == FORM_BLOCK2 || form == FORM_BLOCK4)
         out->block = dwarf_take_block(bytes, out->number);
+    out->is_fixed = !out->block.at && form != FORM_REF4;
     return true;
 }
 
@@ -188,7 +193,7 @@ static void set_attribute(struct dwarf_entry *entry, uint64_t attribute, struct 
         break;
     case AT_COUNT:
     case AT_UPPER_BOUND:
-        entry->elements = value.number + (attribute == AT_UPPER_BOUND);
+        entry->elements = value.is_fixed ? value.number + (attribute == AT_UPPER_BOUND) : 0;
         break;
     case AT_ABSTRACT_ORIGIN:
     case AT_SPECIFICATION:
@@ -235,13 +240,15 @@ static void adopt(struct dwarf_entry *parent, struct dwarf_entry *child)
 
 struct dwarf_entries dwarf_read_entries(struct arena *arena, const struct dwarf_sections *sections)
 {
-    struct abbreviations abbreviations = read_abbreviations(arena, sections->abbreviations);
     struct dwarf_entries entries = {0};
     struct dwarf_bytes all = sections->info;
     struct dwarf_bytes unit = dwarf_take_block(&all, dwarf_take_fixed(&all, 4));
     uint64_t version = dwarf_take_fixed(&unit, 2);
-    if (version < 2 || version > 4 || dwarf_take_fixed(&unit, 4) || dwarf_take_fixed(&unit, 1) != 8)
+    struct dwarf_bytes table = sections->abbreviations;
+    dwarf_take_block(&table, dwarf_take_fixed(&unit, 4));
+    if (version < 2 || version > 4 || dwarf_take_fixed(&unit, 1) != 8)
         return entries;
+    struct abbreviations abbreviations = read_abbreviations(arena, table);
 
     struct {
         uint32_t index, last_child;

@@ -223,9 +223,11 @@ void do_allocate(struct runtime *rt)
     uint64_t bytes = rt->call->bytes;
     struct area *area = NULL;
     if (!rt->call->address) {
-        runtime_fail(rt, FINDING_FAILED_CALL, CUDA_INVALID_VALUE,
-                     say(rt->arena, "%s is given a null pointer", rt->call->name))
-            ->advice = say_text("Pass the pointer's address, as in `cudaMalloc(&data, bytes)`.");
+        struct finding *finding =
+            runtime_fail(rt, FINDING_FAILED_CALL, CUDA_INVALID_VALUE,
+                         say(rt->arena, "%s is given a null pointer", rt->call->name));
+        finding->cause = CAUSE_NULL_POINTER;
+        finding->advice = say_text("Pass the pointer's address, as in `cudaMalloc(&data, bytes)`.");
         return;
     }
     if (!bytes)
@@ -242,6 +244,7 @@ void do_allocate(struct runtime *rt)
         return;
     }
     rt->used_bytes += kind == AREA_PINNED ? 0 : bytes;
+    area->pitch = rt->call->rows ? bytes / rt->call->rows : 0;
     area->unpadded_bytes = rt->call->other < bytes ? rt->call->other : 0;
     if (area->kind == AREA_MANAGED)
         unset_keep_pristine(rt, area);
@@ -251,6 +254,7 @@ void do_allocate(struct runtime *rt)
 
 static void release(struct runtime *rt, struct area *area)
 {
+    unset_check_leftover(rt, area);
     area->freed_at = rt->site;
     if (host_can_use(area))
         unset_host_wrote(rt, area->address, area->address + area->bytes);
@@ -310,9 +314,22 @@ static const char *advise_on_freeing(const struct area *area)
                         : say_text("Free it with cudaFree.");
 }
 
+const char *area_advise_on_freed(struct runtime *rt, const struct area *area, const char *otherwise)
+{
+    if (area->was_reset)
+        return say_text("Call cudaDeviceReset last of all.");
+    return places_is_in_destructor(rt->places, area->freed_at)
+               ? say_text("A destructor frees it. Check when that object ends, and whether it is a "
+                          "copy: passing an object by value, to a kernel too, makes one that "
+                          "shares the pointer.")
+               : otherwise;
+}
+
 static void report_freed_twice(struct runtime *rt, const struct area *area)
 {
     const char *name = rt->call->name;
+    if (runtime_has_blamed(rt, blame_freed(area)))
+        return;
     struct finding *finding =
         area->was_reset
             ? runtime_fail(rt, FINDING_FAILED_CALL, CUDA_INVALID_VALUE,
@@ -320,14 +337,16 @@ static void report_freed_twice(struct runtime *rt, const struct area *area)
             : runtime_report(rt, FINDING_FREED, CAUSE_FREED_TWICE,
                              say(rt->arena, "%s frees memory that has been freed already", name));
     area_relate(rt, finding, area);
-    finding->advice = area->was_reset
-                          ? say_text("Call cudaDeviceReset last of all.")
-                          : say_text("Free each allocation once. Look for a name that "
-                                     "is repeated, or two pointers to the same memory.");
+    finding->advice =
+        area_advise_on_freed(rt, area,
+                             say_text("Free each allocation once. Look for a name that is "
+                                      "repeated, or two pointers to the same memory."));
 }
 
 static void report_wrong_free(struct runtime *rt, const struct area *area, const char *message)
 {
+    if (!area && runtime_has_blamed(rt, blame_host_pointer(rt->call->address)))
+        return;
     struct finding *finding = runtime_report(rt, FINDING_FREED, CAUSE_WRONG_FREE, message);
     finding->advice = advise_on_freeing(area);
     if (area)

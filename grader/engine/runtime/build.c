@@ -30,6 +30,18 @@ static const struct {
                       {"protocol.h", asset_runtime_protocol_h},
                       {"stand_in.h", asset_runtime_stand_in_h}};
 
+/* The library functions that assets/host.c stands in front of. */
+/* clang-format off */
+static const char *const wrapped[] = {
+    "memcpy", "memmove", "memset", "memcmp", "strlen", "strcmp", "strcpy",
+    "fread", "fwrite", "read", "write", "fgets", "puts", "fputs", "printf", "fprintf",
+    "__isoc99_scanf", "__isoc99_fscanf", "__isoc99_sscanf",
+    "__isoc23_scanf", "__isoc23_fscanf", "__isoc23_sscanf",
+    "_ZNSo5writeEPKcl", "_ZNSi4readEPcl", "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc",
+    "_ZNSirsERs", "_ZNSirsERt", "_ZNSirsERi", "_ZNSirsERj", "_ZNSirsERl", "_ZNSirsERm",
+    "_ZNSirsERx", "_ZNSirsERy", "_ZNSirsERf", "_ZNSirsERd"};
+/* clang-format on */
+
 /* One file to compile. */
 struct object_file {
     struct command_line command;
@@ -158,12 +170,14 @@ static enum status add_source(struct builder *b, const char *path)
     }
     places_file(b->places, path);
     /* assets/host.c says what the sanitizer's option is for. In DWARF 5, addr2line gives the wrong
-     * file for templates and inline functions. */
+     * file for templates and inline functions; version 3 is what host_variables.c reads, and it
+     * needs each variable to have a place of its own. */
     add_object(b,
                arena_printf(b->arena,
                             "-G -arch=compute_%u --keep --expt-relaxed-constexpr "
                             "-allow-unsupported-compiler -Wno-deprecated-gpu-targets "
-                            "-Xcompiler=-gdwarf-4,-g1,-fsanitize=thread,-U__SANITIZE_THREAD__",
+                            "-Xcompiler=-gdwarf-3,-g2,-fstack-reuse=none,"
+                            "-fsanitize=thread,-U__SANITIZE_THREAD__",
                             b->request->arch),
                source)
         ->is_cuda = text_equal(extension, ".cu");
@@ -306,12 +320,12 @@ static enum status read_modules(struct builder *b, struct built_program *out)
 static enum status link_all(struct builder *b)
 {
     /* With no PIE, an address in the running program is one in its file. */
-    struct command_line command = nvcc_command(
-        b, "-cudart none -cudadevrt none --no-device-link -Wno-deprecated-gpu-targets "
-           "-Xcompiler=-no-pie,-pthread -Xlinker=--wrap=memcpy,--wrap=memmove,--wrap=memset,"
-           "--wrap=memcmp,--wrap=fread,--wrap=fwrite,--wrap=strlen,--wrap=puts,"
-           "--wrap=__isoc99_scanf,--wrap=__isoc99_fscanf,--wrap=__isoc99_sscanf,"
-           "--wrap=__isoc23_scanf,--wrap=__isoc23_fscanf,--wrap=__isoc23_sscanf,--as-needed -o");
+    struct command_line command =
+        nvcc_command(b, "-cudart none -cudadevrt none --no-device-link -Wno-deprecated-gpu-targets "
+                        "-Xcompiler=-no-pie,-pthread -Xlinker=--as-needed");
+    for (size_t i = 0; i < COUNT_OF(wrapped); i++)
+        command_add(b->arena, &command, arena_printf(b->arena, "-Xlinker=--wrap=%s", wrapped[i]));
+    command_add(b->arena, &command, "-o");
     const char *program = in_scratch(b, "program");
     command_add(b->arena, &command, program);
     enum status status = STATUS_OK;

@@ -81,7 +81,9 @@ static struct finding *add_error(struct places *places, struct finding_list *fin
                                  enum finding_code code, struct source_line at, const char *message)
 {
     for (size_t i = 0; i < findings->count; i++)
-        if (text_equal(findings->items[i].message, message))
+        if (text_equal(findings->items[i].message, message) ||
+            (code == FINDING_COMPILE && at.line && findings->items[i].line == at.line &&
+             text_equal(findings->items[i].file, places_path(places, at.file))))
             return NULL;
     if (findings->count >= MOST_ERRORS)
         return NULL;
@@ -150,6 +152,23 @@ static void add_compile_error(struct places *places, struct finding_list *findin
                                    "device's number, as in `{cudaMemLocationTypeDevice, 0}`.");
 }
 
+/* Each use of one is an error too, so no later ones are told. */
+static bool add_texture_reference(struct places *places, struct finding_list *findings,
+                                  struct source_line at, const char *text)
+{
+    struct match match;
+    if (!matches(places->arena, "^(texture|surface) is not a template", text, &match))
+        return false;
+    struct finding *finding =
+        add_error(places, findings, FINDING_UNSUPPORTED, at,
+                  name_lack(places->arena, *text == 't' ? "cudaTexture" : "cudaSurface"));
+    if (finding)
+        finding->advice =
+            say_text("CUDA 12 dropped variables of this kind, so the program does not build for a "
+                     "GPU either. Pass the kernel an ordinary pointer to the data.");
+    return true;
+}
+
 void build_log_of_compiler(struct places *places, const char *log, struct finding_list *findings)
 {
     struct arena *arena = places->arena;
@@ -167,6 +186,8 @@ void build_log_of_compiler(struct places *places, const char *log, struct findin
                 line, &match))
             continue;
         struct source_line at = line_of(places, match.groups[1], match.groups[3]);
+        if (add_texture_reference(places, findings, at, match.groups[6]))
+            break;
         add_compile_error(places, findings, at.file ? at : included_at, match.groups[6]);
     }
     add_whole_log(places, log, findings);

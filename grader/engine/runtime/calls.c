@@ -87,7 +87,10 @@ struct finding *runtime_keep(struct runtime *rt, const struct finding *finding)
     struct finding *old = find_same(rt, finding);
     if (!old)
         return finding_copy(rt->arena, &rt->report->findings, finding);
-    if (finding->severity < old->severity) {
+    if (finding->severity < old->severity && old->code == FINDING_FAILED_CALL &&
+        old->cause == CAUSE_NULL_POINTER) {
+        old->severity = finding->severity; /* the allocation that failed is the place to mend */
+    } else if (finding->severity < old->severity) {
         *old = *finding_copy(rt->arena, &(struct finding_list){0}, finding);
         return old;
     }
@@ -105,6 +108,32 @@ struct finding *runtime_report(struct runtime *rt, enum finding_code code, enum 
                                const char *message)
 {
     return report(rt, (struct finding){code, SEVERITY_ERROR, cause, .message = message});
+}
+
+bool runtime_has_blamed(const struct runtime *rt, struct blame blame)
+{
+    for (size_t i = 0; i < rt->blame_count; i++)
+        if (rt->blames[i].cause == blame.cause && rt->blames[i].address == blame.address)
+            return true;
+    return false;
+}
+
+bool runtime_add_blame(struct runtime *rt, struct blame blame)
+{
+    enum {
+        MOST_BLAMES = 1024 /* any more come from a loop, whose line is reported once anyway */
+    };
+    if (runtime_has_blamed(rt, blame))
+        return false;
+    if (rt->blame_count < MOST_BLAMES)
+        *ARENA_PUSH(rt->arena, rt->blames, rt->blame_count) = blame;
+    return true;
+}
+
+struct finding *runtime_blame(struct runtime *rt, struct blame blame, enum finding_code code,
+                              enum finding_cause cause, const char *message)
+{
+    return runtime_add_blame(rt, blame) ? runtime_report(rt, code, cause, message) : &rt->repeated;
 }
 
 struct finding *runtime_fail(struct runtime *rt, enum finding_code code, enum cuda_error error,

@@ -1,8 +1,6 @@
 /* copies.c: cudaMemcpy and cudaMemset in all their forms. When each makes the host wait follows
  * "API synchronization behavior" in the CUDA Runtime API's manual. */
-#include <elf.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/say.h"
 #include "engine/runtime/runtime.h"
@@ -51,40 +49,12 @@ static struct finding *refuse(struct runtime *rt, enum finding_code code, enum f
     return runtime_report(rt, code, cause, message);
 }
 
-static bool read_image(const struct runtime *rt, uint64_t offset, void *out, size_t bytes)
+static struct finding *refuse_once(struct runtime *rt, struct blame blame, enum finding_code code,
+                                   enum finding_cause cause, const char *message)
 {
-    return pread(rt->places->image, out, bytes, (off_t)offset) == (ssize_t)bytes;
-}
-
-static void list_static_variables(struct runtime *rt)
-{
-    Elf64_Ehdr header = {0};
-    Elf64_Shdr section;
-    rt->knows_statics = true;
-    read_image(rt, 0, &header, sizeof header);
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        if (!read_image(rt, header.e_shoff + i * sizeof section, &section, sizeof section) ||
-            section.sh_type != SHT_SYMTAB)
-            continue;
-        size_t count = section.sh_size / sizeof(Elf64_Sym);
-        Elf64_Sym *symbols = ARENA_ARRAY(rt->arena, Elf64_Sym, count);
-        read_image(rt, section.sh_offset, symbols, count * sizeof *symbols);
-        for (const Elf64_Sym *symbol = symbols; symbol != symbols + count; symbol++)
-            if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
-                *ARENA_PUSH(rt->arena, rt->statics, rt->static_count) =
-                    (struct span){symbol->st_value, symbol->st_value + symbol->st_size};
-    }
-}
-
-/* The most bytes that the host's buffer can have from here on, or 0 if there is no telling. */
-static uint64_t host_room(struct runtime *rt, const struct copy_end *end)
-{
-    if (!end->room && !rt->knows_statics)
-        list_static_variables(rt);
-    for (size_t i = 0; i < rt->static_count && !end->room; i++)
-        if (end->address >= rt->statics[i].start && end->address < rt->statics[i].end)
-            return rt->statics[i].end - end->address;
-    return end->room;
+    rt->reply.error = CUDA_INVALID_VALUE;
+    rt->lost_work = true;
+    return runtime_blame(rt, blame, code, cause, message);
 }
 
 static const char size_advice[] =
@@ -101,16 +71,18 @@ static bool fits_host(struct runtime *rt, const struct side *side)
         return false;
     }
     if (side->end.is_freed) {
-        refuse(rt, FINDING_FREED, CAUSE_FREED_BUFFER,
-               say(rt->arena, "%s uses host memory that has been freed", rt->call->name))
+        refuse_once(rt, (struct blame){CAUSE_FREED_BUFFER, side->end.address}, FINDING_FREED,
+                    CAUSE_FREED_BUFFER,
+                    say(rt->arena, "%s uses host memory that has been freed", rt->call->name))
             ->advice = say_text("Free a buffer only after its last use.");
         rt->reply.error = CUDA_OK; /* CUDA cannot tell */
         return false;
     }
     if (!room || extent <= room)
         return true;
-    struct finding *finding = refuse(
-        rt, FINDING_COPY, CAUSE_TOO_MANY_BYTES,
+    struct finding *finding = refuse_once(
+        rt, (struct blame){CAUSE_TOO_MANY_BYTES, side->end.address}, FINDING_COPY,
+        CAUSE_TOO_MANY_BYTES,
         side->is_target ? say_count(rt->arena, extent,
                                     "%1$s writes %2$" PRIu64
                                     " byte to a host buffer that has room for at most %3$" PRIu64,
@@ -148,7 +120,12 @@ static bool explains_overrun(struct runtime *rt, const struct area *area)
     return false;
 }
 
-static bool fits(struct runtime *rt, const struct side *side)
+static bool was_refused(const struct runtime *rt, const struct side *side)
+{
+    return side->area && side->area->refused_bytes == extent_of(rt, side);
+}
+
+static bool fits(struct runtime *rt, const struct side *side, const struct side *other)
 {
     struct area *area = side->area;
     const char *name = rt->call->name;
@@ -169,14 +146,16 @@ static bool fits(struct runtime *rt, const struct side *side)
     if (!area)
         return fits_host(rt, side);
     if (area->freed_at) {
-        finding = refuse(rt, FINDING_FREED, CAUSE_FREED_BUFFER,
-                         say(rt->arena, "%s uses memory that has been freed", name));
-        finding->advice = say_text("Free a buffer only after its last use.");
-    } else if (extent > area->bytes && (extent == area->refused_bytes ||
-                                        explains_overrun(rt, area))) { /* the same mistake */
-        rt->reply.error = CUDA_INVALID_VALUE;
-        return false;
+        finding = refuse_once(rt, blame_freed(area), FINDING_FREED, CAUSE_FREED_BUFFER,
+                              say(rt->arena, "%s uses memory that has been freed", name));
+        finding->advice =
+            area_advise_on_freed(rt, area, say_text("Free a buffer only after its last use."));
     } else if (side->offset > area->bytes || extent > area->bytes - side->offset) {
+        if (was_refused(rt, side) || (side->offset && was_refused(rt, other)) ||
+            (extent > area->bytes && explains_overrun(rt, area))) { /* the same mistake */
+            rt->reply.error = CUDA_INVALID_VALUE;
+            return false;
+        }
         uint64_t room = side->offset > area->bytes ? 0 : area->bytes - side->offset;
         finding =
             refuse(rt, FINDING_COPY, CAUSE_TOO_MANY_BYTES,
@@ -192,7 +171,11 @@ static bool fits(struct runtime *rt, const struct side *side)
                                    "%1$s reads %2$" PRIu64 " bytes where there are only %3$" PRIu64,
                                    name, extent, room));
         finding->detail = say_text("The call fails with cudaErrorInvalidValue, and moves nothing.");
-        finding->advice = say_text(size_advice);
+        finding->advice =
+            side->offset && extent <= area->bytes
+                ? say_text("The pointer is not to the start of its buffer. Check the size, which "
+                           "is in bytes, and what is added to the pointer, which counts elements.")
+                : say_text(size_advice);
         area->refused_bytes = extent;
     } else {
         return true;
@@ -204,8 +187,15 @@ static bool fits(struct runtime *rt, const struct side *side)
 static void report_host_pointer(struct runtime *rt, const struct side *side)
 {
     const char *name = rt->call->name;
-    struct finding *finding = refuse(
-        rt, FINDING_COPY, side->end.address ? CAUSE_WRONG_DIRECTION : CAUSE_NULL_POINTER,
+    if (!side->end.address) {
+        refuse(rt, FINDING_COPY, CAUSE_NULL_POINTER,
+               say(rt->arena, "%s is given a null pointer", name))
+            ->advice = say_text("Allocate it with cudaMalloc before this call. A function that "
+                                "does so for its caller needs the pointer's address.");
+        return;
+    }
+    struct finding *finding = refuse_once(
+        rt, blame_host_pointer(side->end.address), FINDING_COPY, CAUSE_WRONG_DIRECTION,
         side->is_target
             ? say(rt->arena, "%s is to write to the device, but its destination is not there", name)
             : say(rt->arena, "%s is to read from the device, but its source is not there", name));
@@ -270,9 +260,11 @@ static void use(struct runtime *rt, const struct stream_step *step, const struct
     struct area *area = side->area;
     if (area)
         stream_use(rt, step, area, side->is_target ? ACCESS_STORE : ACCESS_LOAD, rows_of(rt, side));
-    if (area && side->is_target && !area->fill_count++ && !side->offset && rt->call->rows == 1) {
+    if (area && side->is_target && !area->fill_count++ && !side->offset &&
+        (rt->call->rows == 1 || area->pitch)) {
         area->filled_at = rt->site;
-        area->filled_bytes = rt->call->bytes;
+        area->filled_bytes = rt->call->bytes * rt->call->rows;
+        rt->wants_next_footprint |= area->shadow && is_size_slip(rt, area, area->filled_bytes);
     }
     if (area && side->is_target) {
         area->shadow_set_at = NULL;
@@ -341,11 +333,12 @@ void do_copy(struct runtime *rt)
     const struct stand_in_call *call = rt->call;
     struct side to = side_of(rt, call->to, true), from = side_of(rt, call->from, false);
     struct stream_step step;
-    if (!call->bytes || !call->rows || !has_right_direction(rt, &to, &from) || !fits(rt, &to) ||
-        !fits(rt, &from) || !stream_take_step(rt, &step))
+    if (!call->bytes || !call->rows || !has_right_direction(rt, &to, &from) ||
+        !fits(rt, &to, &from) || !fits(rt, &from, &to) || !stream_take_step(rt, &step))
         return;
     if (!is_on_device(&to) && !is_on_device(&from))
-        unset_host_read(rt, from.end.address, from.end.address + extent_of(rt, &from), true);
+        unset_host_read(rt, from.end.address, from.end.address + extent_of(rt, &from),
+                        HOST_IN_BULK);
     use(rt, &step, &from);
     use(rt, &step, &to);
     if (copy_makes_host_wait(rt, &to, &from))
@@ -369,8 +362,8 @@ void do_copy(struct runtime *rt)
     unset_deliver(rt, &route, &rows);
     spans_free(&rows);
     uint64_t room = to.area ? to.area->bytes - to.offset : host_room(rt, &to.end);
-    if (call->rows == 1 && !from.offset && (!room || room > call->bytes))
-        unset_suspect_short_copy(rt, &route, call->bytes);
+    if (call->rows == 1 && !from.offset)
+        unset_suspect_short_copy(rt, &route, call->bytes, room);
 }
 
 static void check_set_value(struct runtime *rt, const struct area *area)
@@ -413,7 +406,7 @@ void do_set(struct runtime *rt)
         report_host_pointer(rt, &to);
         return;
     }
-    if (!fits(rt, &to) || !stream_take_step(rt, &step))
+    if (!fits(rt, &to, &to) || !stream_take_step(rt, &step))
         return;
     use(rt, &step, &to);
     if (!call->is_async && !is_on_device(&to))

@@ -64,6 +64,9 @@ void host_list_watches(const struct runtime *rt, struct spans watches[2])
     spans_sort(&watches[HOST_WRITES]);
 }
 
+static const char device_pointer_detail[] = SAY_LATER(
+    "That memory is on the GPU, where only kernels can reach it. The program crashes here.");
+
 static void report_device_pointer(struct runtime *rt, const struct area *area, bool writes)
 {
     struct finding *finding =
@@ -71,8 +74,7 @@ static void report_device_pointer(struct runtime *rt, const struct area *area, b
                        writes ? say_text("the host writes through a pointer to device memory")
                               : say_text("the host reads through a pointer to device memory"));
     area_relate(rt, finding, area);
-    finding->detail = say_text("That memory is on the GPU, where only kernels can reach it. The "
-                               "program crashes here.");
+    finding->detail = say_text(device_pointer_detail);
     finding->advice = writes ? say_text("Set the values in host memory, and then copy them over "
                                         "with cudaMemcpy and cudaMemcpyHostToDevice.")
                              : say_text("Copy the values to host memory first, with cudaMemcpy and "
@@ -90,8 +92,7 @@ static bool is_shadow_blank(const struct runtime *rt, const struct area *area)
     char held[1 << 12];
     for (uint64_t at = 0, size; at < area->bytes; at += size) {
         size = area->bytes - at < sizeof held ? area->bytes - at : sizeof held;
-        if (!runtime_read(rt, area->shadow + at, held, size) || held[0] ||
-            memcmp(held, held + 1, size - 1) != 0)
+        if (!runtime_read(rt, area->shadow + at, held, size) || !is_all_zeros(held, size))
             return false;
     }
     return true;
@@ -146,11 +147,12 @@ void host_check_shadow(struct runtime *rt, struct area *area, enum access_kind k
 static void report_freed(struct runtime *rt, const struct area *area, bool writes)
 {
     struct finding *finding =
-        runtime_report(rt, FINDING_FREED, CAUSE_FREED_BUFFER,
-                       writes ? say_text("the host writes to memory that has been freed")
-                              : say_text("the host reads memory that has been freed"));
+        runtime_blame(rt, blame_freed(area), FINDING_FREED, CAUSE_FREED_BUFFER,
+                      writes ? say_text("the host writes to memory that has been freed")
+                             : say_text("the host reads memory that has been freed"));
     area_relate(rt, finding, area);
-    finding->advice = say_text("Free a buffer only after its last use.");
+    finding->advice =
+        area_advise_on_freed(rt, area, say_text("Free a buffer only after its last use."));
     for (size_t i = 0; i < MOST_WATCHED_AREAS; i++)
         if (rt->lately_freed[i] == area)
             rt->lately_freed[i] = NULL;
@@ -194,7 +196,7 @@ static const char *tell_early(struct runtime *rt, const struct outstanding *use,
 static void report_early(struct runtime *rt, const struct outstanding *use, bool writes,
                          uint64_t offset)
 {
-    const char *element = stream_name_element(rt, use->area, offset);
+    const char *element = stream_name_used(rt, use, offset);
     struct finding *finding = runtime_report(
         rt, FINDING_UNSYNCHRONIZED, use->step.kernel ? CAUSE_KERNEL_RUNNING : CAUSE_COPY_RUNNING,
         tell_early(rt, use, writes, element));
@@ -265,8 +267,36 @@ void do_host_access(struct runtime *rt)
         if (writes)
             unset_host_wrote(rt, start, end);
         else
-            unset_host_read(rt, start, end, rt->call->flags & HOST_IN_BULK);
+            unset_host_read(rt, start, end, rt->call->flags);
     }
+}
+
+/* A library's own accesses are not announced, so only the crash tells of them. */
+static const struct area *area_behind_crash(const struct runtime *rt)
+{
+    enum {
+        MOST_REGISTERS = 32
+    };
+    uint64_t values[1 + MOST_REGISTERS] = {rt->call->address};
+    if (rt->call->bytes <= MOST_REGISTERS * sizeof *values)
+        runtime_read(rt, rt->call->other, values + 1, rt->call->bytes);
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        const struct area *area = values[i] >= FIRST_DEVICE_ADDRESS ? area_at(rt, values[i]) : NULL;
+        if (area && area_offset(area, values[i]) < area->bytes)
+            return area;
+    }
+    return NULL;
+}
+
+static void report_library_crash(struct runtime *rt, const struct area *area)
+{
+    struct finding *finding =
+        runtime_report(rt, FINDING_DEVICE_POINTER, CAUSE_NONE,
+                       say_text("a function of the host is given a pointer to device memory"));
+    area_relate(rt, finding, area);
+    finding->detail = say_text(device_pointer_detail);
+    finding->advice =
+        say_text("Give it host memory, and move the values between the two with cudaMemcpy.");
 }
 
 void do_crash(struct runtime *rt)
@@ -276,12 +306,16 @@ void do_crash(struct runtime *rt)
     };
     int number = (int)rt->call->flags;
     uint64_t address = rt->call->address;
-    /* After any other error, a failed assertion or a throw is only the program noticing it. */
-    bool is_news =
-        !rt->has_told_crash &&
-        !(number == SIGABRT && (rt->lost_work || finding_first_error(&rt->report->findings)));
+    const struct area *area = number == SIGSEGV ? area_behind_crash(rt) : NULL;
+    /* After any other error, a failed assertion or a throw is only the program noticing it. And
+     * where work was lost, any crash may come of the values that are missing. */
+    bool follows =
+        rt->lost_work || (number == SIGABRT && finding_first_error(&rt->report->findings));
+    bool was_told = rt->has_told_crash;
     rt->has_told_crash = true;
-    if (!is_news)
+    if (area && !was_told)
+        report_library_crash(rt, area);
+    if (area || was_told || follows)
         return;
     struct finding *finding =
         runtime_report(rt, FINDING_CRASH, CAUSE_NONE,

@@ -77,12 +77,29 @@ static const struct passed_pointer *pointer_behind(const struct runtime *rt, uin
     return best;
 }
 
-static void explain_wild(struct runtime *rt, struct finding *finding)
+/* A type does not tell a reference from a pointer, so this looks where the kernel is declared. */
+static bool is_declared_reference(struct runtime *rt, const char *name)
+{
+    const struct ptx_insn *first = sim_running_function(rt->sim)->insns;
+    const char *text = places_text(rt->places, (struct source_line){first->file, first->line});
+    while (text && *(text += strcspn(text, "&{")) == '&') {
+        text += 1 + strspn(text + 1, " ");
+        if (text_starts_with(text, name) && strchr(" ,)", text[strlen(name)]))
+            return true;
+    }
+    return false;
+}
+
+/* False if the pointer has been found at fault already. */
+static bool explain_wild(struct runtime *rt, struct finding *finding)
 {
     uint64_t address = sim_last_stop(rt->sim)->address;
     const struct passed_pointer *pointer = pointer_behind(rt, address);
     char byte;
     bool is_host = runtime_read(rt, pointer && pointer->value ? pointer->value : address, &byte, 1);
+    if (pointer && !area_at(rt, pointer->value) &&
+        !runtime_add_blame(rt, blame_host_pointer(pointer->value)))
+        return false;
     if (!is_host && pointer && !area_at(rt, pointer->value)) {
         move_to_host(
             rt, finding, rt->site, FINDING_HOST_POINTER,
@@ -93,7 +110,7 @@ static void explain_wild(struct runtime *rt, struct finding *finding)
                                    "does so for its caller needs the pointer's address.");
     }
     if (!is_host)
-        return;
+        return true;
     bool is_passed = pointer && pointer->value;
     finding->message = say_text("the kernel uses it here");
     move_to_host(rt, finding, rt->site, FINDING_HOST_POINTER,
@@ -108,6 +125,10 @@ static void explain_wild(struct runtime *rt, struct finding *finding)
         finding->advice = say_text("A __device__ or __constant__ variable has no address in host "
                                    "code. Use it by name in the kernel, or pass what "
                                    "cudaGetSymbolAddress gives.");
+    else if (is_passed && is_declared_reference(rt, pointer->name))
+        finding->advice = say_text(
+            "A reference is a pointer too, to the host's own variable. Take this parameter by "
+            "value or, if the kernel is to change it, as a pointer from cudaMalloc.");
     else if (is_passed)
         finding->advice = say_text("Allocate a copy with cudaMalloc, fill it with cudaMemcpy, and "
                                    "pass the pointer to that.");
@@ -115,6 +136,7 @@ static void explain_wild(struct runtime *rt, struct finding *finding)
         finding->advice = say_text("Copying a struct or an array of pointers does not copy what "
                                    "they point to. Give each its own cudaMalloc, and store those "
                                    "pointers in the device's copy.");
+    return true;
 }
 
 static void explain_freed(struct runtime *rt, struct finding *finding, const struct area *area)
@@ -125,25 +147,44 @@ static void explain_freed(struct runtime *rt, struct finding *finding, const str
                  say_text("this launch uses memory that has been freed"));
     area_relate(rt, finding, area);
     finding->detail = say(rt->arena, "On line %1$u, %2$s.", line, what);
+    finding->advice = area_advise_on_freed(rt, area, finding->advice);
+}
+
+static const char *tell_fill(struct runtime *rt, const struct area *area)
+{
+    return say(rt->arena, "this fills only %1$" PRIu64 " of the buffer's %2$" PRIu64 " bytes",
+               area->filled_bytes, area->bytes);
 }
 
 static void explain_never_set(struct runtime *rt, struct finding *finding, const struct area *area)
 {
     const struct value_type *type = sim_region(rt->sim, area->region)->element;
     bool is_past_fill =
-        area->fill_count == 1 && area->filled_at &&
+        !area->pitch && area->fill_count == 1 && area->filled_at &&
         (!type || ((uint64_t)finding->index + 1) * type->bytes > area->filled_bytes);
-    const char *fills =
-        say(rt->arena, "this fills only %1$" PRIu64 " of the buffer's %2$" PRIu64 " bytes",
-            area->filled_bytes, area->bytes);
+    const char *fills = tell_fill(rt, area);
     finding->detail = say_text("Newly allocated memory is not cleared: it holds whatever was there "
                                "before, although that is often zero.");
     finding->advice = say_text("Before the launch, copy its input in with cudaMemcpy, or clear it "
                                "with cudaMemset.");
-    if (is_past_fill && is_size_slip(rt, area, area->filled_bytes)) {
+    if (area->pitch && area->fill_count == 1 && area->filled_at && type && type->bytes > 1 &&
+        area->filled_bytes * type->bytes ==
+            (area->unpadded_bytes ? area->unpadded_bytes : area->bytes)) {
         move_to_host(rt, finding, area->filled_at, FINDING_COPY, fills);
         finding->cause = CAUSE_TOO_FEW_BYTES;
-        finding->advice = say_text(advice_on_size_slip);
+        finding->advice =
+            say(rt->arena, "The width is in bytes: multiply the number of columns by `sizeof(%s)`.",
+                type->name);
+    } else if (is_past_fill && is_size_slip(rt, area, area->filled_bytes)) {
+        move_to_host(rt, finding, area->filled_at, FINDING_COPY, fills);
+        finding->cause = CAUSE_TOO_FEW_BYTES;
+        finding->advice = advise_on_size_slip(rt, area, area->filled_bytes);
+    } else if (area->emptied_at && !area->fill_count) {
+        move_to_host(rt, finding, area->emptied_at, FINDING_UNINITIALIZED,
+                     say_text("this copies device memory that nothing has written"));
+        finding->cause = CAUSE_UNSET_COPIED;
+        finding->advice = say_text("If this copy is to bring the kernel its input, swap its two "
+                                   "pointers and say cudaMemcpyHostToDevice.");
     } else if (is_past_fill) {
         runtime_relate(rt, finding, area->filled_at, fills);
         finding->advice = say_text("Check the size there, which is in bytes, and the index here.");
@@ -179,6 +220,11 @@ static void explain_overrun(struct runtime *rt, struct finding *finding, struct 
         finding->advice = text_sentences(rt->arena, finding->advice,
                                          say_text("If the condition is right, check the size that "
                                                   "was allocated."));
+    if (area->pitch && type && type->bytes > 1 && argument_equal_to(rt, area->pitch))
+        finding->advice = text_sentences(
+            rt->arena,
+            say_text("A pitch is in bytes, so row `y` starts at `(char *)data + y * pitch`."),
+            finding->advice);
     if (!count)
         return;
     finding->detail = say(rt->arena,
@@ -218,6 +264,11 @@ static void explain_unsupported(struct runtime *rt, struct finding *finding)
             ? &rt->ptx->functions[insn->sources->index]
             : NULL;
     finding->advice = say_text(advice_on_our_limit);
+    if (callee && text_equal(callee->name, "malloc_past_64_MiB")) { /* of assets/heap.ptx */
+        finding->message = say_text("the simulator gives kernels only 64 MiB from `malloc` and "
+                                    "`new`, and none of it twice");
+        finding->detail = NULL;
+    }
     if (!callee || callee->insn_count || !text_starts_with(callee->name, "_Z") ||
         islower((unsigned char)callee->name[2])) /* an operator, such as `new` */
         return;
@@ -242,6 +293,28 @@ void kernel_check_pitch(struct runtime *rt, struct area *area, const struct span
     rt->lost_work = true;
 }
 
+/* A variable starts as zeros, so what a short copy leaves out is not unset, only wrong. */
+void kernel_check_fill(struct runtime *rt, const struct area *area, const struct spans *read)
+{
+    const struct region *region = sim_region(rt->sim, area->region);
+    if (area->kind != AREA_VARIABLE || region->variable->initial || area->fill_count != 1 ||
+        !area->filled_at || !is_size_slip(rt, area, area->filled_bytes) ||
+        !spans_find(read, area->filled_bytes, area->bytes))
+        return;
+    const char *rest = (char *)sim_buffer_data(rt->sim, area->region) + area->filled_bytes;
+    if (!is_all_zeros(rest, area->bytes - area->filled_bytes))
+        return;
+    struct finding finding = {FINDING_COPY, SEVERITY_ERROR, CAUSE_TOO_FEW_BYTES,
+                              .message = tell_fill(rt, area),
+                              .advice = advise_on_size_slip(rt, area, area->filled_bytes)};
+    /* The zeros may be meant, unless the size is just the number of elements. */
+    if (area->filled_bytes * region->element->bytes != area->bytes)
+        finding.severity = SEVERITY_WARNING;
+    places_put(rt->places, &finding, places_line(rt->places, area->filled_at));
+    runtime_relate(rt, &finding, rt->site, say_text("this launch reads on past what was copied"));
+    runtime_keep(rt, &finding);
+}
+
 bool kernel_finding_complete(struct runtime *rt, struct finding *finding)
 {
     struct area *area =
@@ -251,12 +324,15 @@ bool kernel_finding_complete(struct runtime *rt, struct finding *finding)
     if (kernel && (rt->lost_work || (finding->cause == CAUSE_UNSET_GLOBAL ? kernel->has_global_race
                                                                           : kernel->has_race)))
         return false;
-    if (area && area->refused_bytes && finding->code == FINDING_OUT_OF_BOUNDS && !area->freed_at)
+    if (area && (area->refused_bytes || area->was_overrun) &&
+        finding->code == FINDING_OUT_OF_BOUNDS && !area->freed_at)
+        return false;
+    if (area && finding->cause == CAUSE_FREED_BUFFER && !runtime_add_blame(rt, blame_freed(area)))
         return false;
     give_files(rt, finding);
     if (finding->cause == CAUSE_WILD_ADDRESS || finding->cause == CAUSE_NULL_POINTER)
-        explain_wild(rt, finding);
-    else if (area && finding->cause == CAUSE_FREED_BUFFER)
+        return explain_wild(rt, finding);
+    if (area && finding->cause == CAUSE_FREED_BUFFER)
         explain_freed(rt, finding, area);
     else if (area && finding->cause == CAUSE_UNSET_GLOBAL)
         explain_never_set(rt, finding, area);

@@ -356,6 +356,13 @@ static void run(struct runtime *rt, struct arena *arena, struct kernel *kernel,
     struct launch_report report = checked_launch(arena, rt->sim, &request);
     rt->time += (sim_work(rt->sim) - work) / WORK_A_NANOSECOND;
     rt->report->is_partly_checked |= report.race_gaps > 0;
+    if (rt->heap_variable < rt->ptx->variable_count &&
+        sim_kernel_reaches(kernel->code, rt->heap_variable)) {
+        rt->report->is_partly_checked = true;
+        runtime_note(
+            rt, say_text("Memory from `malloc` or `new` in a kernel was checked only for races "
+                         "within a launch: not for its bounds, unset values or use after free."));
+    }
     rt->streams[step->slot].last_launch = *step;
     kernel_findings_keep(rt, kernel, &report.findings);
     take_stop(rt, report.stop);

@@ -15,7 +15,7 @@ enum {
 struct host_site {
     const uint64_t *trail;
     size_t depth;
-    bool is_placed;
+    bool is_placed, is_in_destructor;
     struct source_line at;
 };
 
@@ -95,7 +95,7 @@ struct source_line places_line(struct places *places, struct host_site *site)
     struct arena *arena = arena_new();
     struct command_line command = {.is_tool = true, .passed = {places->image}};
     command_add(arena, &command, "addr2line");
-    command_add(arena, &command, "-ie");
+    command_add(arena, &command, "-Cfie");
     command_add(arena, &command, arena_printf(arena, "/proc/self/fd/%d", places->image));
     for (size_t i = 0; i < site->depth; i++)
         command_add(arena, &command, arena_printf(arena, "%" PRIx64, site->trail[i]));
@@ -104,8 +104,12 @@ struct source_line places_line(struct places *places, struct host_site *site)
     struct error ignored; /* the finding then has no line */
     if (keeper_start(arena, &command, &keeper, &ignored) == STATUS_OK)
         keeper_finish(arena, &keeper, &lines);
-    for (const char *line = lines.data; *line && !site->at.file; line = text_next_line(line)) {
-        const char *colon = memrchr(line, ':', strcspn(line, "\n"));
+    /* Each call has two lines: its function, and then its place. */
+    for (const char *name = lines.data; *name; name = text_next_line(text_next_line(name))) {
+        const char *line = text_next_line(name), *colon = memrchr(line, ':', strcspn(line, "\n"));
+        site->is_in_destructor |= memmem(name, (size_t)(line - name), "::~", strlen("::~")) != NULL;
+        if (site->at.file)
+            continue;
         unsigned number = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
         uint16_t file =
             number ? places_file(places, arena_copy(arena, line, (size_t)(colon - line))) : 0;
@@ -113,6 +117,12 @@ struct source_line places_line(struct places *places, struct host_site *site)
     }
     arena_free(arena);
     return site->at;
+}
+
+bool places_is_in_destructor(struct places *places, struct host_site *site)
+{
+    places_line(places, site);
+    return site->is_in_destructor;
 }
 
 void places_put(struct places *places, struct finding *finding, struct source_line at)

@@ -32,6 +32,7 @@ const char *places_text(struct places *places, struct source_line at); /* or NUL
 struct host_site *places_site(struct places *places, const uint64_t *trail, size_t depth);
 /* The innermost of its calls that is in the user's files. The first time, this runs addr2line. */
 struct source_line places_line(struct places *places, struct host_site *site);
+bool places_is_in_destructor(struct places *places, struct host_site *site);
 
 void places_put(struct places *places, struct finding *finding, struct source_line at);
 void places_relate(struct places *places, struct finding *finding, struct source_line at,

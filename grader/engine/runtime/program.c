@@ -103,6 +103,8 @@ static void conclude(struct runtime *rt, int status)
         WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
     if (rt->printed_at && report->end == PROGRAM_EXITED)
         report_lost_output(rt);
+    for (size_t i = 0; i < rt->on_device.count && report->end == PROGRAM_EXITED; i++)
+        unset_check_leftover(rt, rt->on_device.items[i]);
     runtime_settle_failures(rt);
 }
 
@@ -168,9 +170,31 @@ static void check_sizes(struct runtime *rt)
     }
 }
 
+extern const char asset_runtime_heap_ptx[];
+
+static enum status join_program(struct runtime *rt, struct error *err)
+{
+    const struct ptx_module **parts =
+        ARENA_ARRAY(rt->arena, const struct ptx_module *, rt->module_count + 1);
+    bool needs_heap = false;
+    for (size_t m = 0; m < rt->module_count; m++) {
+        parts[m] = rt->modules[m];
+        for (size_t i = 0; i < parts[m]->function_count; i++)
+            needs_heap |= text_equal(parts[m]->functions[i].name, "malloc") ||
+                          text_equal(parts[m]->functions[i].name, "free");
+        rt->heap_variable += (uint32_t)parts[m]->variable_count;
+    }
+    enum status status =
+        needs_heap ? ptx_parse(rt->arena, asset_runtime_heap_ptx, "", &parts[rt->module_count], err)
+                   : STATUS_OK;
+    return status == STATUS_OK
+               ? join_modules(rt->arena, parts, rt->module_count + needs_heap, &rt->ptx, err)
+               : status;
+}
+
 static enum status run_built(struct runtime *rt, struct error *err)
 {
-    enum status status = join_modules(rt->arena, rt->modules, rt->module_count, &rt->ptx, err);
+    enum status status = join_program(rt, err);
     if (status == STATUS_OK)
         check_sizes(rt);
     if (status != STATUS_OK || rt->report->findings.count)

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/say.h"
 #include "engine/runtime/build.h"
@@ -43,12 +44,15 @@ struct area {
     struct host_site *made_at, *freed_at;
     bool was_reset;       /* cudaDeviceReset freed it */
     bool is_mapped;       /* a mirror that kernels may be using */
-    bool is_marked_unset; /* managed memory that the host had not written to by some launch */
+    bool is_marked_unset; /* managed memory that the host had not filled by some launch */
     bool was_overrun;     /* by the host, which has been told */
     /* Copies and memsets into it, and the first of them if that began at its start. */
     unsigned fill_count;
     uint64_t filled_bytes;
     struct host_site *filled_at;
+    struct host_site *emptied_at; /* a copy from it, when nothing had written to it */
+    uint64_t set_bytes; /* of managed memory: the host may have written to so many at its start */
+    uint64_t pitch;
     uint64_t unpadded_bytes; /* of a pitched one: its size, had its rows no padding */
     bool is_copied_by_rows;
     /* A variable's shadow is watched until the host uses it. */
@@ -94,6 +98,7 @@ struct outstanding {
     struct area *area;
     enum access_kind kind;
     struct spans spans;               /* offsets */
+    const char *name;                 /* the area's at that time, or NULL */
     bool was_reported, host_was_told; /* as a race with another stream; with the host */
 };
 
@@ -132,6 +137,12 @@ struct delivery_route {
 /* Host memory that a copy or a kernel has left with values that nobody set. */
 struct unset_delivery;
 
+/* A pointer that has been found at fault, so that its later uses are the same mistake. */
+struct blame {
+    enum finding_cause cause;
+    uint64_t address;
+};
+
 /* A call that failed. How grave that is depends on whether the program noticed, and how it ends. */
 struct failed_call {
     size_t finding;
@@ -148,10 +159,12 @@ struct runtime {
     struct program_report *report;
     struct arena *arena;
     struct places *places;
-    int memory;           /* the program's, as a file */
-    struct span *statics; /* its variables that are neither on the heap nor on a stack */
-    size_t static_count;
-    bool knows_statics, has_told_crash;
+    int memory; /* the program's, as a file */
+    struct host_variable *host_variables;
+    size_t host_variable_count;
+    bool knows_host_variables, has_told_crash;
+    struct blame *blames;
+    size_t blame_count;
 
     const struct stand_in_call *call; /* the one being answered */
     struct host_site *site;           /* where it was made */
@@ -160,6 +173,7 @@ struct runtime {
 
     const struct ptx_module *const *modules, *ptx; /* each file's, and all joined */
     size_t module_count;
+    uint32_t heap_variable; /* that of assets/heap.ptx; one past the last if there is none */
     struct sim_host host;
     struct sim *sim;
     struct kernel *kernels;
@@ -204,6 +218,22 @@ struct runtime {
     double next_progress;
 };
 
+static inline bool is_all_zeros(const char *data, uint64_t bytes)
+{
+    return !bytes || (!data[0] && memcmp(data, data + 1, bytes - 1) == 0);
+}
+
+static inline struct blame blame_freed(const struct area *area)
+{
+    return (struct blame){CAUSE_FREED_BUFFER, area->device_address};
+}
+
+/* It is used as if it were the device's. */
+static inline struct blame blame_host_pointer(uint64_t address)
+{
+    return (struct blame){CAUSE_WRONG_DIRECTION, address};
+}
+
 static inline bool host_can_use(const struct area *area)
 {
     return area->address < FIRST_DEVICE_ADDRESS;
@@ -228,6 +258,11 @@ struct finding *runtime_keep(struct runtime *rt, const struct finding *finding) 
 /* Likewise, for a call that fails although the program may be right to try it. */
 struct finding *runtime_fail(struct runtime *rt, enum finding_code code, enum cuda_error error,
                              const char *message) NEVER_NULL;
+/* Like runtime_report, but only the first finding of a kind about a pointer is kept. */
+struct finding *runtime_blame(struct runtime *rt, struct blame blame, enum finding_code code,
+                              enum finding_cause cause, const char *message) NEVER_NULL;
+bool runtime_has_blamed(const struct runtime *rt, struct blame blame);
+bool runtime_add_blame(struct runtime *rt, struct blame blame); /* false if it is no news */
 void runtime_relate(struct runtime *rt, struct finding *finding, struct host_site *site,
                     const char *what_happens);
 void runtime_note(struct runtime *rt, const char *sentence);
@@ -244,6 +279,8 @@ struct area *area_of_shadow(const struct runtime *rt, uint64_t address);
 uint64_t areas_translate(const void *self, uint64_t address);
 /* A note on the line that allocated it, or if it is freed on the line that did that. */
 void area_relate(struct runtime *rt, struct finding *finding, const struct area *area);
+const char *area_advise_on_freed(struct runtime *rt, const struct area *area,
+                                 const char *otherwise);
 void areas_reset(struct runtime *rt);
 void do_allocate(struct runtime *rt);
 void do_free(struct runtime *rt);
@@ -269,6 +306,7 @@ bool stream_take_step(struct runtime *rt, struct stream_step *out);
 void stream_use(struct runtime *rt, const struct stream_step *step, struct area *area,
                 enum access_kind kind, struct spans spans);
 const char *stream_name_element(struct runtime *rt, const struct area *area, uint64_t offset);
+const char *stream_name_used(struct runtime *rt, const struct outstanding *use, uint64_t offset);
 const char *stream_tell_use(struct runtime *rt, const struct outstanding *use, const char *element);
 bool host_comes_after(const struct runtime *rt, const struct stream_step *step);
 void host_await_stream(struct runtime *rt, size_t slot);
@@ -302,6 +340,7 @@ struct source_line kernel_start(const struct kernel *kernel);
 void kernel_findings_keep(struct runtime *rt, struct kernel *kernel,
                           const struct finding_list *findings);
 void kernel_check_pitch(struct runtime *rt, struct area *area, const struct spans *used);
+void kernel_check_fill(struct runtime *rt, const struct area *area, const struct spans *read);
 /* Gives a finding its files, and tells what the host has to do with it. False if it is no news. */
 bool kernel_finding_complete(struct runtime *rt, struct finding *finding);
 
@@ -310,6 +349,10 @@ struct touches;
 struct touches *touches_begin(struct runtime *rt, struct listener *listener);
 /* Makes them the step's, and gives the host what was written to its memory. */
 void touches_end(struct touches *touches, const struct stream_step *step);
+
+/* host_variables.c */
+/* The most bytes that the host's buffer can have from here on, or 0 if there is no telling. */
+uint64_t host_room(struct runtime *rt, const struct copy_end *end);
 
 /* host_access.c */
 void host_list_watches(const struct runtime *rt, struct spans watches[2]); /* reads, writes */
@@ -326,12 +369,15 @@ void unset_before_launch(struct runtime *rt);
 void unset_kernel_wrote(struct runtime *rt, struct area *area, const struct spans *written);
 void unset_deliver(struct runtime *rt, const struct delivery_route *route,
                    const struct spans *spans);
+/* Warns of results that were made from unset values, in an area that the program is done with. */
+void unset_check_leftover(struct runtime *rt, const struct area *area);
 void unset_suspect_short_copy(struct runtime *rt, const struct delivery_route *route,
-                              uint64_t bytes);
-/* Whether a size looks like the area's number of elements, or the size of a pointer to it. */
+                              uint64_t bytes, uint64_t room);
+/* Whether a size is one that learners often give in place of the area's. */
 bool is_size_slip(const struct runtime *rt, const struct area *area, uint64_t bytes);
-extern const char advice_on_size_slip[];
-void unset_host_read(struct runtime *rt, uint64_t start, uint64_t end, bool in_bulk);
+const char *advise_on_size_slip(struct runtime *rt, const struct area *area, uint64_t bytes);
+/* `how` is of enum host_access. */
+void unset_host_read(struct runtime *rt, uint64_t start, uint64_t end, unsigned how);
 void unset_list_watches(const struct runtime *rt, struct spans watches[2]);
 void unset_end(struct runtime *rt);
 

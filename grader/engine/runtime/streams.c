@@ -143,12 +143,23 @@ bool stream_take_step(struct runtime *rt, struct stream_step *out)
     return true;
 }
 
-const char *stream_name_element(struct runtime *rt, const struct area *area, uint64_t offset)
+static const char *name_at(struct runtime *rt, const struct region *region, uint64_t offset)
 {
     const struct analysis_context context = {.arena = rt->arena, .sim = rt->sim};
-    const struct region *region = sim_region(rt->sim, area->region);
     return region->name ? name_element(&context, region, (int64_t)offset, 1)
                         : say(rt->arena, "byte %" PRIu64 " of the buffer", offset);
+}
+
+const char *stream_name_element(struct runtime *rt, const struct area *area, uint64_t offset)
+{
+    return name_at(rt, sim_region(rt->sim, area->region), offset);
+}
+
+const char *stream_name_used(struct runtime *rt, const struct outstanding *use, uint64_t offset)
+{
+    struct region region = *sim_region(rt->sim, use->area->region);
+    region.name = use->name ? use->name : region.name;
+    return name_at(rt, &region, offset);
 }
 
 const char *stream_tell_use(struct runtime *rt, const struct outstanding *use, const char *element)
@@ -173,7 +184,8 @@ static void report_conflict(struct runtime *rt, const struct outstanding *use,
             ? say(rt->arena, "this may read %s before work in another stream has written it",
                   element)
             : say(rt->arena, "this may write %s while work in another stream does", element));
-    runtime_relate(rt, finding, earlier->step.site, stream_tell_use(rt, earlier, element));
+    runtime_relate(rt, finding, earlier->step.site,
+                   stream_tell_use(rt, earlier, stream_name_used(rt, earlier, offset)));
     finding->detail =
         use->step.slot && earlier->step.slot
             ? say_text(
@@ -214,7 +226,8 @@ void stream_use(struct runtime *rt, const struct stream_step *step, struct area 
     enum {
         MOST_COMPARED = 32
     };
-    struct outstanding use = {*step, area, kind, .spans = spans};
+    struct outstanding use = {*step, area, kind, .spans = spans,
+                              .name = sim_region(rt->sim, area->region)->name};
     struct stream *stream = &rt->streams[step->slot];
     check_use(rt, &use);
     /* A loop's earlier round ends before this one does, so this one stands for both. */

@@ -129,6 +129,8 @@ void touches_end(struct touches *touches, const struct stream_step *step)
             struct spans spans = take_spans(area, kind);
             host_check_shadow(touches->rt, area, kind);
             kernel_check_pitch(touches->rt, area, &spans);
+            if (kind == ACCESS_LOAD)
+                kernel_check_fill(touches->rt, area, &spans);
             if (kind != ACCESS_LOAD && host_can_use(area))
                 give_to_host(touches->rt, area, &spans);
             stream_use(touches->rt, step, area, kind, spans);

@@ -20,6 +20,16 @@ bool access_peek(const struct turn *turn, uint32_t lane, uint64_t address, void 
     return true;
 }
 
+tag_t access_peek_tag(const struct turn *turn, uint32_t lane, uint64_t address)
+{
+    char byte;
+    if (!access_peek(turn, lane, address, &byte, 1))
+        return TAG_UNWRITTEN;
+    address = device_address(turn->sim, address);
+    struct access access = access_in(turn, region_number_at(turn->sim, address));
+    return storage_tag_at(access.storage, store_index(&access, lane, address));
+}
+
 /* A word counts as written if any byte of it is: the rest may be a struct's padding. */
 static tag_t read_word_tag(const struct access *access, uint32_t lane, size_t index, unsigned bytes)
 {
@@ -317,6 +327,8 @@ static void perform(struct access *access)
     }
     if (event->region->space == PTX_SHARED || event->region->space == PTX_GLOBAL)
         ANNOUNCE(access->turn->sim, on_access, event);
+    if (event->region->space == PTX_CONST)
+        ANNOUNCE(access->turn->sim, on_constant_access, event);
     if (access->turn->sim->launch.is_stepped && event->region->space == PTX_LOCAL)
         ANNOUNCE(access->turn->sim, on_local_access, event);
     access_move(access);

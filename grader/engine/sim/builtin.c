@@ -18,6 +18,7 @@ struct printing {
     const struct turn *turn;
     uint32_t lane;
     uint64_t arguments; /* the address of the next */
+    tag_t undefined;    /* of an argument, or 0 */
 };
 
 static uint64_t pointer_argument(const struct turn *turn, size_t k, uint32_t lane)
@@ -46,6 +47,9 @@ static uint64_t next_argument(struct printing *printing, size_t bytes)
     uint64_t address = align_up(printing->arguments, bytes), bits = 0;
     printing->arguments = address + bytes;
     access_peek(printing->turn, printing->lane, address, &bits, bytes);
+    tag_t tag = access_peek_tag(printing->turn, printing->lane, address);
+    if (tag & TAG_UNDEFINED && tag != TAG_UNWRITTEN) /* which is of a format that does not fit */
+        printing->undefined = tag;
     return bits;
 }
 
@@ -115,10 +119,11 @@ void builtin_trim_printed(struct sim *sim)
     sim->printed_cut = true;
 }
 
-static void print(const struct turn *turn, uint32_t lane)
+/* False if the launch stops there. */
+static bool print(const struct turn *turn, uint32_t lane)
 {
     struct sim *sim = turn->sim;
-    struct printing printing = {turn, lane, pointer_argument(turn, 1, lane)};
+    struct printing printing = {turn, lane, .arguments = pointer_argument(turn, 1, lane)};
     char format[LONGEST_STRING];
     read_string(turn, lane, pointer_argument(turn, 0, lane), format);
     for (const char *at = format; *at && sim->printed.size <= most_printed(sim);) {
@@ -128,6 +133,10 @@ static void print(const struct turn *turn, uint32_t lane)
             buffer_putc(&sim->printed, *at++);
     }
     builtin_trim_printed(sim);
+    if (!printing.undefined || !sim->module->options.host)
+        return true;
+    machine_stop(turn, STOP_UNDEFINED_PRINTED, 1u << lane)->tag = printing.undefined;
+    return false;
 }
 
 void execute_builtin(const struct turn *turn, const struct ptx_function *callee)
@@ -137,8 +146,8 @@ void execute_builtin(const struct turn *turn, const struct ptx_function *callee)
     if (text_equal(callee->name, "vprintf")) {
         FOR_LANES (lane, turn->lanes) {
             sim->work++;
-            if (!sim->printed_cut)
-                print(turn, lane);
+            if (!sim->printed_cut && !print(turn, lane))
+                return;
             if (result->bytes)
                 register_set(&turn->registers, result->first_register, lane, 0, 0);
         }

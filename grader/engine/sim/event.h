@@ -135,6 +135,7 @@ struct listener {
     void (*on_part_barrier)(void *self, const struct part_barrier_event *event);
     /* The store of an asynchronous copy, announced again when its thread has waited for it. */
     void (*on_copy_done)(void *self, const struct access_event *event);
+    void (*on_constant_access)(void *self, const struct access_event *event);
     /* For a debugger. A launch that nobody listens to in this way pays nothing for them. */
     void (*on_step)(void *self, const struct step_event *event);
     void (*on_local_access)(void *self, const struct access_event *event); /* only with on_step */

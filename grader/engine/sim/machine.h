@@ -387,6 +387,7 @@ void execute_test_space(const struct turn *turn);
 void access_convert_shared(const struct turn *turn);
 /* Copies out what one lane sees at an address. False if it is no valid one. */
 bool access_peek(const struct turn *turn, uint32_t lane, uint64_t address, void *out, size_t bytes);
+tag_t access_peek_tag(const struct turn *turn, uint32_t lane, uint64_t address); /* of that byte */
 
 /* builtin.c: printf and assert, which PTX only declares. */
 void execute_builtin(const struct turn *turn, const struct ptx_function *callee);

@@ -294,6 +294,8 @@ ROW_LOOP void announce(const struct access *access)
     sim->work += ACCESS_WORK + lane_count(access->event->at.lanes) / 2;
     if (space == PTX_GLOBAL || space == PTX_SHARED)
         ANNOUNCE(sim, on_access, access->event);
+    if (space == PTX_CONST)
+        ANNOUNCE(sim, on_constant_access, access->event);
 }
 
 /* These two are false, with nothing done, if they do not apply. */

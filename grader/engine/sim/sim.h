@@ -154,9 +154,10 @@ enum stop_kind {
     STOP_READ_ONLY,
     STOP_UNDEFINED_BRANCH, /* `tag` decides a branch ... */
     STOP_UNDEFINED_ADDRESS,
-    STOP_OUTSIDE_MASK, /* a lane is missing from the `mask` that it passed, made from `tag` */
-    STOP_DEADLOCK,     /* `standstill` holds lanes that wait for lanes which never come */
-    STOP_ASSERTION,    /* `text` is its condition */
+    STOP_UNDEFINED_PRINTED, /* only with a host, where printing is a program's output */
+    STOP_OUTSIDE_MASK,      /* a lane is missing from the `mask` that it passed, made from `tag` */
+    STOP_DEADLOCK,          /* `standstill` holds lanes that wait for lanes which never come */
+    STOP_ASSERTION,         /* `text` is its condition */
     STOP_TRAP,
     STOP_BAD_BARRIER,      /* its number or thread count is not allowed */
     STOP_UNFILLED_BARRIER, /* fewer threads came than it counts on */

@@ -30,7 +30,7 @@ int main() {
     cudaMemcpy2D(device, 16, host, 64, 64, 4, cudaMemcpyDefault); // error: copy/short-pitch
     onto_the_stack(device);
 
-    cudaFree(host);       // error: freed/wrong-free
+    cudaFree(small);      // error: freed/wrong-free
     cudaFree(pinned);     // error: freed/wrong-free
     cudaFree(device + 1); // error: freed/wrong-free
     free(device);         // error: freed/wrong-free

@@ -6,8 +6,8 @@ __global__ void fill(double *data, int n) {
 
 int main() {
     double host[64] = {}, *none = nullptr, *small;
-    cudaMalloc((void **)none, sizeof host);                      // warning: failed-call
-    cudaMemcpy(none, host, sizeof host, cudaMemcpyHostToDevice); // error: copy/null-pointer
+    cudaMalloc((void **)none, sizeof host);                      // error: failed-call/null-pointer
+    cudaMemcpy(none, host, sizeof host, cudaMemcpyHostToDevice);
     cudaMemcpy(host, none, sizeof host, cudaMemcpyDeviceToHost);
 
     cudaMalloc(&small, 64 * sizeof(float));

@@ -209,7 +209,7 @@ cudaError_t cudaMallocPitch(void **out, size_t *pitch, size_t width, size_t heig
 {
     *pitch = pitch_of(width);
     return give(ASK(DO_ALLOCATE, .flags = AREA_DEVICE, .address = NUMBER(out),
-                    .bytes = *pitch * height, .other = width * height),
+                    .bytes = *pitch * height, .other = width * height, .rows = height),
                 out, 0);
 }
 
@@ -235,12 +235,6 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *out, const vo
     return error;
 }
 
-static struct copy_end end_of(const void *pointer, size_t pitch)
-{
-    uint64_t room = stand_in_room(pointer);
-    return (struct copy_end){NUMBER(pointer), pitch, room, !room && stand_in_was_freed(pointer)};
-}
-
 /* A synchronous call's stream. */
 #define BLOCKING ((cudaStream_t)POINTER(UINT64_MAX))
 
@@ -258,7 +252,8 @@ static cudaError_t copy_symbol(const void *symbol, size_t offset, const void *ot
                                const char *name)
 {
     cudaError_t error = ask(CALL(DO_FIND_SYMBOL, .address = NUMBER(symbol)), name);
-    struct copy_end variable = {answers[0] + offset, .pitch = bytes}, end = end_of(other, bytes);
+    struct copy_end variable = {answers[0] + offset, .pitch = bytes},
+                    end = stand_in_locate(other, bytes);
     if (error != cudaSuccess)
         return error;
     return copy(is_target ? variable : end, is_target ? end : variable, bytes, 1, kind, stream,
@@ -275,9 +270,9 @@ static cudaError_t copy_slices(const struct cudaMemcpy3DParms *p, cudaStream_t s
 {
     cudaError_t error = cudaSuccess;
     for (size_t z = 0; z < p->extent.depth && error == cudaSuccess; z++)
-        error = copy(end_of(slice_of(p->dstPtr, p->dstPos, z), p->dstPtr.pitch),
-                     end_of(slice_of(p->srcPtr, p->srcPos, z), p->srcPtr.pitch), p->extent.width,
-                     p->extent.height, p->kind, stream, name);
+        error = copy(stand_in_locate(slice_of(p->dstPtr, p->dstPos, z), p->dstPtr.pitch),
+                     stand_in_locate(slice_of(p->srcPtr, p->srcPos, z), p->srcPtr.pitch),
+                     p->extent.width, p->extent.height, p->kind, stream, name);
     return error;
 }
 
@@ -366,13 +361,13 @@ API(cudaMemAdvise, (const void *at, size_t n, enum cudaMemoryAdvise advice, stru
     ASK(DO_ADVISE, .address = NUMBER(at), .bytes = n))
 API(cudaStreamAttachMemAsync, (STREAM, void *at, size_t n, unsigned flags), ASK(DO_ADVISE, .address = NUMBER(at), .bytes = n))
 
-API(cudaMemcpy, (void *to, const void *from, size_t n, KIND), copy(end_of(to, n), end_of(from, n), n, 1, kind, BLOCKING, __func__))
+API(cudaMemcpy, (void *to, const void *from, size_t n, KIND), copy(stand_in_locate(to, n), stand_in_locate(from, n), n, 1, kind, BLOCKING, __func__))
 API(cudaMemcpyAsync, (void *to, const void *from, size_t n, KIND, STREAM),
-    copy(end_of(to, n), end_of(from, n), n, 1, kind, stream, __func__))
+    copy(stand_in_locate(to, n), stand_in_locate(from, n), n, 1, kind, stream, __func__))
 API(cudaMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t pitch, size_t width, size_t rows, KIND),
-    copy(end_of(to, to_pitch), end_of(from, pitch), width, rows, kind, BLOCKING, __func__))
+    copy(stand_in_locate(to, to_pitch), stand_in_locate(from, pitch), width, rows, kind, BLOCKING, __func__))
 API(cudaMemcpy2DAsync, (void *to, size_t to_pitch, const void *from, size_t pitch, size_t width, size_t rows, KIND, STREAM),
-    copy(end_of(to, to_pitch), end_of(from, pitch), width, rows, kind, stream, __func__))
+    copy(stand_in_locate(to, to_pitch), stand_in_locate(from, pitch), width, rows, kind, stream, __func__))
 API(cudaMemcpy3D, (const struct cudaMemcpy3DParms *what), copy_slices(what, BLOCKING, __func__))
 API(cudaMemcpy3DAsync, (const struct cudaMemcpy3DParms *what, STREAM), copy_slices(what, stream, __func__))
 API(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t n, size_t offset, KIND),

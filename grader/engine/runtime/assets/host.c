@@ -3,6 +3,7 @@
  * access: the functions called are these, and no sanitizer is linked. */
 #include <errno.h>
 #include <fcntl.h>
+#include <printf.h>
 #include <pthread.h>
 #include <search.h>
 #include <signal.h>
@@ -22,6 +23,7 @@ enum {
     INITIALIZATION_ERROR = 3,
     SIGNAL_STACK_BYTES = 1 << 16,
     MOST_FREED_BLOCKS = 64,
+    MOST_PRINTED_VALUES = 32,
 };
 
 /* glibc's own, which ours stand in front of. */
@@ -94,9 +96,16 @@ static struct stand_in_reply exchange(struct stand_in_call *call)
 
 static void report_crash(int number, siginfo_t *info, void *context)
 {
-    (void)context;
     struct stand_in_call call = {
         .operation = DO_CRASH, .flags = (uint32_t)number, .address = (uintptr_t)info->si_addr};
+#ifdef __x86_64__
+    if (number == SIGSEGV && info->si_code == SI_KERNEL) { /* it names no address that high */
+        call.other = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs;
+        call.bytes = REG_RSP * sizeof(greg_t);
+    }
+#else
+    (void)context;
+#endif
     stand_in_ask(&call, "");
     fflush_unlocked(stdout); /* what it printed helps to find the place */
     raise(number);
@@ -275,20 +284,64 @@ ATOMIC_HOOKS(8) ATOMIC_HOOKS(16) ATOMIC_HOOKS(32) ATOMIC_HOOKS(64)
 void __tsan_atomic_thread_fence(void) { __atomic_thread_fence(ORDER); }
 void __tsan_atomic_signal_fence(void) { __atomic_signal_fence(ORDER); }
 
-/* The C library is not compiled that way, so the linker sends the program's calls of it here. */
+/* The C library is not compiled that way, so the linker sends the program's calls of it here.
+ * build.c lists the names. */
 #define WRAP(type, name, parameters, arguments, looks) \
     type __real_##name parameters; \
     type __wrap_##name parameters { looks; return __real_##name arguments; }
 #define READS(at, bytes) look(at, bytes, HOST_READS | HOST_IN_BULK)
+#define USES(at, bytes) look(at, bytes, HOST_READS | HOST_IN_BULK | HOST_USES_ALL)
 #define WRITES(at, bytes) look(at, bytes, HOST_WRITES | HOST_IN_BULK)
 WRAP(void *, memcpy, (void *to, const void *from, size_t n), (to, from, n), (READS(from, n), WRITES(to, n)))
 WRAP(void *, memmove, (void *to, const void *from, size_t n), (to, from, n), (READS(from, n), WRITES(to, n)))
 WRAP(void *, memset, (void *to, int value, size_t n), (to, value, n), WRITES(to, n))
-WRAP(int, memcmp, (const void *a, const void *b, size_t n), (a, b, n), (READS(a, n), READS(b, n)))
+WRAP(int, memcmp, (const void *a, const void *b, size_t n), (a, b, n), (USES(a, n), USES(b, n)))
 WRAP(size_t, fread, (void *to, size_t size, size_t n, FILE *f), (to, size, n, f), WRITES(to, size * n))
-WRAP(size_t, fwrite, (const void *from, size_t size, size_t n, FILE *f), (from, size, n, f), READS(from, size * n))
+WRAP(size_t, fwrite, (const void *from, size_t size, size_t n, FILE *f), (from, size, n, f), USES(from, size * n))
 WRAP(size_t, strlen, (const char *text), (text), READS(text, 1))
 WRAP(int, puts, (const char *text), (text), READS(text, 1))
+WRAP(int, fputs, (const char *text, FILE *f), (text, f), READS(text, 1))
+WRAP(int, strcmp, (const char *a, const char *b), (a, b), (READS(a, 1), READS(b, 1)))
+WRAP(char *, strcpy, (char *to, const char *from), (to, from), WRITES(to, __wrap_strlen(from) + 1))
+WRAP(char *, fgets, (char *to, int n, FILE *f), (to, n, f), WRITES(to, n > 0 ? (size_t)n : 0))
+WRAP(ssize_t, read, (int file, void *to, size_t n), (file, to, n), WRITES(to, n))
+WRAP(ssize_t, write, (int file, const void *from, size_t n), (file, from, n), USES(from, n))
+
+/* ostream::write, istream::read, `<<` of a string, and `>>` of each type of number. */
+WRAP(void *, _ZNSo5writeEPKcl, (void *s, const char *from, size_t n), (s, from, n), USES(from, n))
+WRAP(void *, _ZNSi4readEPcl, (void *s, char *to, size_t n), (s, to, n), WRITES(to, n))
+WRAP(void *, _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc, (void *s, const char *text), (s, text), READS(text, 1))
+#define WRAP_INPUT(letter, type) WRAP(void *, _ZNSirsER##letter, (void *s, void *to), (s, to), WRITES(to, sizeof(type)))
+WRAP_INPUT(s, short) WRAP_INPUT(t, short) WRAP_INPUT(i, int) WRAP_INPUT(j, int)
+WRAP_INPUT(l, long) WRAP_INPUT(m, long) WRAP_INPUT(x, long) WRAP_INPUT(y, long)
+WRAP_INPUT(f, float) WRAP_INPUT(d, double)
+
+static void look_at_strings(const char *format, va_list values) {
+    int types[MOST_PRINTED_VALUES];
+    size_t count = strchr(format, 's') ? parse_printf_format(format, MOST_PRINTED_VALUES, types) : 0;
+    for (size_t i = 0; i < count && i < MOST_PRINTED_VALUES; i++) {
+        if (types[i] == PA_STRING)
+            READS(va_arg(values, const char *), 1);
+        else if (types[i] == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE))
+            (void)va_arg(values, long double); /* NOLINT(bugprone-branch-clone) */
+        else if (types[i] == PA_DOUBLE)
+            (void)va_arg(values, double);
+        else
+            (void)va_arg(values, long);
+    }
+}
+#define WRAP_PRINT(name, parameters, file) \
+    int __wrap_##name parameters { \
+        va_list values; \
+        va_start(values, format); \
+        look_at_strings(format, values); \
+        va_end(values); \
+        va_start(values, format); \
+        int count = vfprintf(file, format, values); \
+        va_end(values); \
+        return count; \
+    }
+WRAP_PRINT(printf, (const char *format, ...), stdout) WRAP_PRINT(fprintf, (FILE *f, const char *format, ...), f)
 
 /* A scanned value may look just like unset memory. The headers rename these by C's version. */
 #define WRAP_SCAN(name, parameters, scan) \
@@ -425,40 +478,35 @@ __attribute__((weak)) void free(void *ptr)
     __libc_free(ptr);
 }
 
-bool stand_in_was_freed(const void *pointer)
-{
-    bool was = false;
-    if (!pointer || !enter_heap())
-        return false;
-    for (size_t i = 0; i < MOST_FREED_BLOCKS; i++)
-        was |= lately_freed[i] == pointer;
-    leave_heap();
-    return was;
-}
-
-/* Narrows a span that starts on the stack to the frame that it starts in. */
+/* The unwinder gives each function with the top of the frame that it called. */
 static _Unwind_Reason_Code find_frame(struct _Unwind_Context *frame, void *self)
 {
-    struct span *span = self;
+    struct copy_end *end = self;
     uint64_t top = _Unwind_GetCFA(frame);
-    if (top <= span->start)
+    if (top <= end->address) {
+        end->code = _Unwind_GetIP(frame);
         return _URC_NO_REASON;
-    span->end = top;
+    }
+    end->frame = top;
+    end->room = top - end->address;
 #ifdef __x86_64__
-    span->end -= top - span->start > sizeof(void *) ? sizeof(void *) : 0; /* the return address */
+    end->room -= end->room > sizeof(void *) ? sizeof(void *) : 0; /* the return address */
 #endif
     return _URC_END_OF_STACK;
 }
 
-uint64_t stand_in_room(const void *pointer)
+struct copy_end stand_in_locate(const void *pointer, uint64_t pitch)
 {
-    struct span span = {(uintptr_t)pointer, (uintptr_t)pointer};
-    if (span.start >= FIRST_DEVICE_ADDRESS || !enter_heap())
-        return 0;
+    struct copy_end end = {(uintptr_t)pointer, .pitch = pitch};
+    if (!pointer || end.address >= FIRST_DEVICE_ADDRESS || !enter_heap())
+        return end;
     const struct span *block = find_block(pointer);
-    span.end = block ? block->end : span.end;
+    end.room = block ? block->end - end.address : 0;
+    for (size_t i = 0; i < MOST_FREED_BLOCKS && !block; i++)
+        end.is_freed |= lately_freed[i] == pointer;
     leave_heap();
-    if (!block && span.start > (uintptr_t)&span)
-        _Unwind_Backtrace(find_frame, &span);
-    return span.end - span.start;
+    if (!end.room && end.address > (uintptr_t)&end)
+        _Unwind_Backtrace(find_frame, &end);
+    end.is_freed &= !end.room;
+    return end;
 }

@@ -25,7 +25,8 @@ enum operation {
     DO_BEGIN,             /* handle: the process */
     DO_REGISTER_KERNEL,   /* handle: the module; address: its host stub; other, bytes: its name */
     DO_REGISTER_VARIABLE, /* likewise; flags: it is managed, and `address` is the host's copy */
-    DO_ALLOCATE, /* flags: an enum area_kind; address: for the answer; other: unpadded bytes */
+    DO_ALLOCATE, /* flags: an enum area_kind; address: for the answer; if it is pitched, rows, and
+                    other: unpadded bytes */
     DO_FREE,     /* likewise */
     DO_REGISTER_HOST,
     DO_UNREGISTER_HOST,
@@ -57,7 +58,7 @@ enum operation {
     DO_NOTICE_ERROR,    /* flags: the program has looked at this error code */
     DO_HOST_ACCESS,     /* flags: enum host_access */
     DO_HOST_FREE,
-    DO_CRASH, /* flags: the signal */
+    DO_CRASH, /* flags: the signal; other, bytes: the registers, if the address is in one of them */
     OPERATION_COUNT,
 };
 
@@ -73,14 +74,16 @@ enum area_kind {
 enum host_access {
     HOST_READS = 0,
     HOST_WRITES = 1,
-    HOST_IN_BULK = 2, /* as memcpy does, perhaps with no interest in some of the bytes */
+    HOST_IN_BULK = 2,  /* as memcpy does, perhaps with no interest in some of the bytes */
+    HOST_USES_ALL = 4, /* of such bytes, as fwrite does */
 };
 
 /* One end of a copy. */
 struct copy_end {
     uint64_t address, pitch;
-    uint64_t room; /* to the end of its heap block or stack frame; 0 if it is in neither */
-    bool is_freed; /* a block of the heap began there */
+    uint64_t room;        /* to the end of its heap block or stack frame; 0 if it is in neither */
+    uint64_t frame, code; /* on the stack: the top of that frame, and where its call returns to */
+    bool is_freed;        /* a block of the heap began there */
 };
 
 struct stand_in_call {

@@ -12,8 +12,7 @@ void stand_in_trace(struct stand_in_call *call);
 
 unsigned stand_in_arch(void);
 uint64_t stand_in_window(void); /* maps it the first time */
-uint64_t stand_in_room(const void *pointer);
-bool stand_in_was_freed(const void *pointer); /* lately, though it may be in use again */
+struct copy_end stand_in_locate(const void *pointer, uint64_t pitch);
 /* Comes before the host writes eight bytes. */
 void __tsan_write8(void *at);
 /* The error that has ended the device, or 0. */
