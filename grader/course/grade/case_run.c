@@ -130,24 +130,36 @@ static void draw_on_reserve(struct wave *wave, struct task task)
     wave->reserve = is_used_up ? 0 : wave->reserve - outcome->spent;
 }
 
+static bool is_wrong_when_optimized(const struct case_run *run)
+{
+    return run->ran[BUILD_OPTIMIZED] && finding_find(&run->outcomes[BUILD_OPTIMIZED].findings,
+                                                     FINDING_WRONG_RESULT, SEVERITY_ERROR);
+}
+
 /* False if a case showed an error other than too many steps. Once there is any mistake to report,
- * a run that ran out is not worth more time, unless rules hang on it. */
+ * a run that ran out is not worth more time, unless rules hang on it or it would explain a wrong
+ * result, as only the debug build can. */
 static bool run_wave(struct wave *wave)
 {
     wave->first_hang = SIZE_MAX;
     parallel_for(wave->count, wave->runs->threads, run_task, wave);
     size_t count = wave->first_hang < wave->count ? wave->first_hang + 1 : wave->count;
-    bool right = true, judged = true;
+    bool right = true, judged = true, explained = false;
     for (size_t i = 0; i < count; i++) {
         wave->tasks[i].run->ran[wave->tasks[i].build] = true;
-        right &= note_result(wave, wave->tasks[i]);
+        bool is_right = note_result(wave, wave->tasks[i]);
+        right &= is_right;
+        explained |= !is_right && wave->tasks[i].build == BUILD_DEBUG;
     }
     for (size_t i = 0; i < count; i++) {
         struct task task = wave->tasks[i];
-        if (outcome_ran_out(outcome_of(task)) && right &&
-            (!wave->too_many_steps || task.run->is_cost_case)) {
+        bool is_wanted = right ? !wave->too_many_steps || task.run->is_cost_case
+                               : !explained && is_wrong_when_optimized(task.run);
+        if (outcome_ran_out(outcome_of(task)) && is_wanted) {
             draw_on_reserve(wave, task);
-            right = note_result(wave, task);
+            bool is_right = note_result(wave, task);
+            right &= is_right;
+            explained |= !is_right && task.build == BUILD_DEBUG;
         }
         judged &= !outcome_ran_out(outcome_of(task));
     }
