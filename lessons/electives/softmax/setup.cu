@@ -7,8 +7,8 @@ __global__ void roughen(float *in, unsigned cols)
     in += size_t(row) * cols;
     for (unsigned i = threadIdx.x; i < cols; i += blockDim.x) {
         switch (row % 6) {
-        case 1: // every exponential overflows
-            in[i] += 200.0f;
+        case 1: // overflows with no maximum, or one that forgets the start
+            in[i] += i == 0 && cols > 256 ? 300.0f : 200.0f;
             break;
         case 2: // every exponential is 0, and 0 is no identity for the maximum
             in[i] -= 200.0f;
