@@ -9,7 +9,7 @@ enum {
     MOST_VARIABLES = 48,
     MOST_BORROWED = 12,
     MOST_MENTIONS = 4,
-    MOST_CALLS_TO_ATOMIC = 3,
+    MOST_CALLS_TO_BUILTIN = 3,
     SPARE_REGISTERS = 1,
 };
 
@@ -255,24 +255,48 @@ static void change_array(struct repair_search *s, unsigned k)
             try_operand(s, k, in_register(i, s->registers[i].bytes));
 }
 
-/* atomicAdd for another atomic. The -G build has each some calls deep, in a function of its own. */
-static void change_atomic(struct repair_search *s, const struct ptx_insn *call, unsigned depth)
+/* Whether a change within the function that the line at hand calls is one to that line alone. */
+static bool is_only_caller(const struct repair_search *s)
+{
+    for (size_t i = 0; i < s->module.function_count; i++) {
+        const struct ptx_function *function = &s->module.functions[i];
+        for (size_t pc = 0; pc < function->insn_count; pc++) {
+            const struct ptx_insn *other = &function->insns[pc];
+            if (other->op == PTX_CALL && other->line && other->line != s->insn->line &&
+                other->sources[0].kind == PTX_FUNCTION &&
+                other->sources[0].index == s->insn->sources[0].index)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* atomicAdd for another atomic, or a maximum and a minimum for each other. The -G build has each
+ * some calls deep, in a function of its own. */
+static void change_builtin(struct repair_search *s, const struct ptx_insn *call, unsigned depth)
 {
     if (call->op != PTX_CALL || call->sources[0].kind != PTX_FUNCTION || !depth)
         return;
     struct ptx_function *callee = &s->module.functions[call->sources[0].index], written = *callee;
     for (size_t pc = 0; pc < written.insn_count && !written.insns[pc].line; pc++) {
         const struct ptx_insn *insn = &written.insns[pc];
-        change_atomic(s, insn, depth - 1);
-        if (insn->op != PTX_ATOM || insn->mode == PTX_MODE_ADD || insn->mode == PTX_MODE_CAS)
+        change_builtin(s, insn, depth - 1);
+        bool is_extreme = insn->op == PTX_MIN || insn->op == PTX_MAX;
+        bool is_other_atomic =
+            insn->op == PTX_ATOM && insn->mode != PTX_MODE_ADD && insn->mode != PTX_MODE_CAS;
+        if (!(is_extreme || is_other_atomic) || !is_only_caller(s))
             continue;
         struct arena *arena = arena_new();
         bool is_wide = ptx_type_bytes(insn->type) == 8;
         enum ptx_type types[] = {is_wide ? PTX_U64 : PTX_U32, is_wide ? PTX_F64 : PTX_F32};
         callee->insns = ARENA_ARRAY(arena, struct ptx_insn, written.insn_count);
         memcpy(callee->insns, written.insns, written.insn_count * sizeof *insn);
-        callee->insns[pc].mode = PTX_MODE_ADD;
-        for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (is_extreme) {
+            callee->insns[pc].op = insn->op == PTX_MIN ? PTX_MAX : PTX_MIN;
+            try_insn(s, *s->insn);
+        }
+        for (size_t i = 0; is_other_atomic && i < COUNT_OF(types); i++) {
+            callee->insns[pc].mode = PTX_MODE_ADD;
             callee->insns[pc].type = (uint8_t)types[i];
             try_insn(s, *s->insn);
         }
@@ -314,7 +338,7 @@ static void change_token(struct repair_search *s)
         change_offset(s);
     if (insn->op == PTX_LD_PARAM)
         keep_result(s);
-    change_atomic(s, insn, MOST_CALLS_TO_ATOMIC);
+    change_builtin(s, insn, MOST_CALLS_TO_BUILTIN);
     for (unsigned k = 0; k < insn->source_count; k++) {
         const struct ptx_operand *operand = &insn->sources[k];
         if (operand->kind == PTX_IMMEDIATE && operand_type(s, k)) {
