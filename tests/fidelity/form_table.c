@@ -122,6 +122,7 @@ const struct family families[] = {
     EXACT("shf.(l|r).(clamp|wrap).b32 >b32, <b32, <b32, <count"),
     EXACT("bfe.(" WORDS ") >$1, <$1, <count, <count"),
     EXACT("bfi.(b32|b64) >$1, <$1, <$1, <count, <count"),
+    EXACT("bmsk.(clamp|wrap).b32 >b32, <count, <count"),
     EXACT("prmt.b32 >b32, <b32, <b32, <b32"),
     EXACT("brev.(b32|b64) >$1, <$1"),
     EXACT("(clz|popc).(b32|b64) >u32, <$2"),

@@ -145,6 +145,7 @@ static const struct form forms[PTX_OP_COUNT] = {
     [PTX_SHF]        = {"dttu",  TYPE | MODE | CLAMP, 0, MODES(LEFT, RIGHT)},
     [PTX_BFE]        = {"dtuu",  TYPE, 0, 0},
     [PTX_BFI]        = {"dttuu", TYPE, 0, 0},
+    [PTX_BMSK]       = {"duu",   TYPE | CLAMP, 0, 0},
     [PTX_PRMT]       = {"dttt",  TYPE, 0, 0},
     [PTX_BREV]       = {"dt",    TYPE, 0, 0},
     [PTX_BFIND]      = {"dt",    TYPE, SHIFT_AMOUNT, 0},

@@ -95,6 +95,13 @@ static uint64_t insert_field(struct lane *lane)
     return extend((lane->b & ~field) | (shifted_left(lane->a, at) & field), lane->type);
 }
 
+static uint64_t make_mask(struct lane *lane)
+{
+    uint32_t kept = lane->insn->flags & PTX_CLAMP ? UINT32_MAX : 31;
+    return (uint32_t)shifted_left(low_bits(UINT32_MAX, (uint32_t)lane->b & kept),
+                                  (uint32_t)lane->a & kept);
+}
+
 /* Each nibble of c picks a byte; its top bit asks for that byte's sign instead. */
 static uint64_t permute(struct lane *lane)
 {
@@ -172,6 +179,7 @@ const struct lane_rule alu_bit_rules[PTX_OP_COUNT] = {
     [PTX_SHF] = {T_B32, funnel_shift},
     [PTX_BFE] = {T_I32 | T_I64, extract_field},
     [PTX_BFI] = {T_B32 | T_B64, insert_field},
+    [PTX_BMSK] = {T_B32, make_mask},
     [PTX_PRMT] = {T_B32, permute},
     [PTX_BREV] = {T_B32 | T_B64, reverse},
     [PTX_BFIND] = {T_I32 | T_I64, find_highest},
