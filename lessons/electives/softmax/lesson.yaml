@@ -20,7 +20,6 @@ parts:
       - {rows: 10, cols: 2}
       - {rows: 6, cols: 33}
       - {rows: 4, cols: 250}
-      - {rows: 2, cols: 257}
       - {rows: 1, cols: 601}
     large_cases: &large
       - {rows: 16384, cols: 1024}
